@@ -1,0 +1,42 @@
+"""Data held by columns: the form that every kind of X takes once it has been checked."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Sequence
+
+
+class Columns:
+    """A table of finite numbers, which `fit` and the scoring methods take without checking.
+
+    A column is a sequence with one number a row, or a dict {row: number} of its non-zeros in
+    row order. The penalty acts on a column marked in `standardize` as if that column had been
+    scaled to unit variance; its coefficient is still reported in the column's own units.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[Sequence[float] | dict[int, float]],
+        n_rows: int,
+        names: Sequence[Hashable] | None = None,
+        standardize: Sequence[bool] | None = None,
+    ) -> None:
+        self.columns = columns
+        self.n_rows = n_rows
+        self.names = names
+        self.standardize = standardize
+
+    def __len__(self) -> int:
+        return self.n_rows
+
+    def take(self, rows: Sequence[int]) -> Columns:
+        """Return the table of these rows, which are distinct and ascending."""
+        place = {row: i for i, row in enumerate(rows)}
+        taken: list[Sequence[float] | dict[int, float]] = [
+            {place[i]: x for i, x in column.items() if i in place}
+            if isinstance(column, dict)
+            else [column[i] for i in rows]
+            for column in self.columns
+        ]
+        return Columns(taken, len(rows), self.names, self.standardize)
