@@ -1,0 +1,1 @@
+"""Figures that judge predictions, under scikit-learn's names."""
