@@ -1,0 +1,1 @@
+"""SVG pictures, and the HTML pages that hold them."""

@@ -1,0 +1,152 @@
+"""The decision boundary of a model of two features, with its probability contours."""
+
+from __future__ import annotations
+
+import math
+
+from ..errors import InputError
+from ..metrics.inputs import column_classes, read_probability_columns, read_truth
+from ..validation import read_features
+from .axis import Axis
+from .chart import Chart, series_ink
+from .contours import contour_lines, contour_loops
+from .curves import expect_plottable
+from .svg import INK, MUTED_INK, path_data, svg_element, svg_stroke, svg_text
+from .thinning import thin_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from .contours import Vertex
+    from .svg import Picture
+    from .thinning import Point
+
+_GRID_STEPS = 80
+_CONTOUR_PROBABILITIES = (0.75, 0.9)
+_MOST_SCATTERED_ROWS = 2000
+
+
+def _grid_position(axis: Axis, step: float) -> float:
+    return axis.low + (axis.high - axis.low) * step / _GRID_STEPS
+
+
+def _log_ratios(numerators: Sequence[float], denominators: Sequence[float]) -> list[list[float]]:
+    """Return the grid of log(a/b), which is nearly linear where a probability is far from it."""
+    least = 1e-300  # Only keeps the logarithms finite, far from any contour.
+    flat = [math.log((a + least) / (b + least)) for a, b in zip(numerators, denominators)]
+    return [flat[i : i + _GRID_STEPS + 1] for i in range(0, len(flat), _GRID_STEPS + 1)]
+
+
+class _ContourMap:
+    """The regions and contours of a chart, kept in layers so that lines lie over every fill."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self.fills: list[str] = []
+        self.lines: list[str] = []
+        self.labels: dict[Point, str] = {}
+
+    def _pixels(self, vertices: list[Vertex]) -> list[Point]:
+        chart = self.chart
+        return [
+            chart.place(_grid_position(chart.x_axis, i), _grid_position(chart.y_axis, j))
+            for i, j, _ in vertices
+        ]
+
+    def add(self, grid: list[list[float]], level: float, ink: str, label: str = "") -> None:
+        """Tint where the grid reaches `level`. With a label it is a contour, else the boundary."""
+        loops = contour_loops(grid, level)
+        outline = "".join(path_data(thin_line(self._pixels(loop))) + "z" for loop in loops)
+        self.fills.append(svg_element("path", d=outline, fill=ink, fill_opacity=0.08))
+        for line in (self._pixels(line) for loop in loops for line in contour_lines(loop)):
+            style = (ink, 0.8) if label else (INK, 1.6)
+            self.lines.append(svg_stroke(thin_line(line), *style))
+            if label:
+                self._label(line, label)
+
+    def _label(self, line: list[Point], label: str) -> None:
+        """Label a contour near its top, where the label clears the frame and the others."""
+        chart = self.chart
+        for x, y in line if line[0][1] < line[-1][1] else line[::-1]:
+            framed = chart.left + 16 < x < chart.right - 16 and chart.top + 9 < y < chart.bottom - 9
+            if framed and all(abs(x - a) > 30 or abs(y - b) > 15 for a, b in self.labels):
+                halo = {"stroke": "#fff", "stroke_width": "3", "paint_order": "stroke"}
+                self.labels[x, y] = svg_text(x, y, label, "middle", fill=MUTED_INK, **halo)
+                return
+
+
+def _map_probabilities(chart: Chart, columns: list[list[float]], threshold: float) -> _ContourMap:
+    """Map each class's region and contours, from its probability at each point of the grid."""
+    contours, two = _ContourMap(chart), len(columns) == 2
+    for k, column in enumerate(columns):
+        others = list(zip(*columns[:k], *columns[k + 1 :]))
+        lead = math.log(threshold / (1 - threshold)) * (2 * k - 1) if two else 0.0
+        contours.add(_log_ratios(column, list(map(max, others))), lead, series_ink(k))
+        log_odds = _log_ratios(column, list(map(sum, others)))
+        for p in _CONTOUR_PROBABILITIES:
+            label = f"{1 - p if two and k == 0 else p:.2g}"
+            contours.add(log_odds, math.log(p / (1 - p)), series_ink(k), label)
+    return contours
+
+
+def _scatter_classes(chart: Chart, points: list[Point], y: list[Any], classes: list[Any]) -> None:
+    """Draw the rows, or an even selection from each class that has more than its share."""
+    for k, label in enumerate(classes):
+        own = [point for point, actual in zip(points, y) if actual == label]
+        crowded = len(points) > _MOST_SCATTERED_ROWS
+        stride = 1 + len(own) * len(classes) // _MOST_SCATTERED_ROWS if crowded else 1
+        chart.scatter(own[::stride], series_ink(k))
+        sampled = f" (1 row in {stride} shown)" if stride > 1 else ""
+        chart.name_dot(f"{label}{sampled}", series_ink(k))
+
+
+def plot_decision_boundary(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    names: Sequence[str] | None = None,
+    transform: Callable[[Any], Any] | None = None,
+    threshold: float | None = None,
+    title: str = "Decision boundary",
+) -> Picture:
+    """Plot rows of two features over the regions that a fitted model gives to each class.
+
+    `transform` turns such rows into the model's input, if it was fitted on scaled or expanded ones.
+    """
+    expect_plottable(model, "classes_", "a fitted model")
+    table = read_features(X)
+    if len(table.columns) != 2:
+        raise InputError(f"X has {len(table.columns)} columns; a boundary is drawn for two")
+    threshold = getattr(model, "threshold", 0.5) if threshold is None else threshold
+    if not 0 < threshold < 1:
+        raise InputError(f"threshold: expected a probability between 0 and 1, got {threshold!r}")
+    if names is not None and len(names) != 2:
+        raise InputError(f"names: expected one for each of the two features, got {names!r}")
+    labels, _ = read_truth(y, None, len(table), "X")
+    classes = column_classes(labels, model.classes_, len(model.classes_), "the model")
+    xs, ys = (
+        [column.get(i, 0.0) for i in range(len(table))] if isinstance(column, dict) else column
+        for column in table.columns
+    )
+    x_name, y_name = map(str, names or table.names or ("x0", "x1"))
+    subtitle = "Black: the boundary. Contours: the probability of the region's own class."
+    if len(classes) == 2:
+        subtitle = f"Black: threshold {threshold:.4g}. Contours: the probability of {classes[1]}."
+    chart = Chart(title, subtitle, Axis(x_name, xs), Axis(y_name, ys))
+
+    across, up = (
+        [_grid_position(axis, step) for step in range(_GRID_STEPS + 1)]
+        for axis in (chart.x_axis, chart.y_axis)
+    )
+    grid: list[Any] = [[a, b] for a in across for b in up]
+    if table.names:
+        grid = [dict(zip(table.names, row)) for row in grid]
+    probabilities = model.predict_proba(transform(grid) if transform else grid)
+    contours = _map_probabilities(chart, read_probability_columns(probabilities, "grid"), threshold)
+    chart.parts += contours.fills
+    _scatter_classes(chart, list(zip(xs, ys)), labels, classes)
+    chart.parts += [*contours.lines, *contours.labels.values()]
+    return chart.picture()

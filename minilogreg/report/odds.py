@@ -1,0 +1,155 @@
+"""Odds ratios with their intervals, as a forest plot."""
+
+from __future__ import annotations
+
+import math
+
+from ..errors import InputError
+from ..metrics.inputs import check_whole
+from .axis import Axis
+from .chart import series_ink, svg_x_axis
+from .curves import expect_plottable
+from .figures import show_odds_ratio
+from .svg import (
+    LABEL_SIZE,
+    LINE_HEIGHT,
+    MUTED_INK,
+    PICTURE_MARGIN,
+    Picture,
+    path_data,
+    svg_dot,
+    svg_element,
+    svg_heading,
+    svg_lines,
+    svg_stroke,
+    svg_text,
+    svg_tooltip,
+)
+from .text import shorten_text, text_width, wrap_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..summary import Summary, Term
+
+_TERM_NAME_WIDTH, _FOREST_WIDTH = 200, 250
+
+
+def slope_terms(summary: Summary) -> list[Term]:
+    """Return the terms that have an odds ratio: all but the intercepts."""
+    return [term for term in summary.terms if term.name != "(intercept)"]
+
+
+def odds_ratio_meaning(summary: Summary) -> str:
+    """Say which odds an odds ratio multiplies."""
+    if len(summary.classes) == 2:
+        return f"the odds of {summary.classes[1]} against {summary.classes[0]}"
+    if summary.reference_class is None:
+        return "the odds of each class against the geometric mean of all classes"
+    return f"the odds of each class against {summary.reference_class}"
+
+
+def _strongest_terms(terms: list[Term], most: int) -> tuple[list[Term], str]:
+    """Return at most `most` terms, in their order, and a sentence on how they were chosen."""
+    if len(terms) <= most:
+        return terms, ""
+    tested = any(term.z is not None for term in terms)
+    strengths = [abs((term.z if tested else term.coef) or 0.0) for term in terms]
+    kept = sorted(sorted(range(len(terms)), key=lambda i: -strengths[i])[:most])
+    which = "with the smallest p-values" if tested else "furthest from 1"
+    return [terms[i] for i in kept], f" The {most:,} of {len(terms):,} {which}."
+
+
+def _log_span(term: Term) -> list[float]:
+    """Return log10 of the interval's low end, the odds ratio and the high end."""
+    coef = term.coef or 0.0
+    return [(coef if x is None else x) / math.log(10) for x in (term.ci_low, coef, term.ci_high)]
+
+
+def _odds_axis(terms: list[Term]) -> Axis:
+    """Span every interval, unless a few extreme ones would squeeze the others into a dot."""
+    ends = [end for term in terms for end in _log_span(term) if math.isfinite(end)]
+    reaches = sorted(max(map(abs, _log_span(term))) for term in terms if term.coef)
+    usual = reaches[(len(reaches) - 1) // 2] if reaches else 0.0
+    limit = max(5.0, 4 * usual)
+    spanned = [max(-limit, min(limit, end)) for end in ends]
+    return Axis("Odds ratio (log scale)", [-0.002, 0.002, *spanned], log=True)
+
+
+def _interval_marks(term: Term, axis: Axis, left: float, y: float, ink: str) -> str:
+    """Return the interval and its dot, with an arrowhead wherever they run off the axis."""
+    low, middle, high = shares = [axis.share(end) for end in _log_span(term)]
+    xs = [left + _FOREST_WIDTH * max(0.0, min(1.0, share)) for share in shares]
+    marks = [svg_stroke([(xs[0], y), (xs[2], y)], ink, 2)] if xs[0] < xs[2] else []
+    for x, back, beyond in (xs[0], 7, low < 0), (xs[2], -7, high > 1):
+        if beyond:
+            head = path_data([(x, y), (x + back, y - 4.5), (x + back, y + 4.5)])
+            marks.append(svg_element("path", d=head + "z", fill=ink))
+    if 0 <= middle <= 1:
+        marks.append(svg_dot((xs[1], y), ink, 4))
+    return "".join(marks)
+
+
+def _odds_caption(term: Term) -> str:
+    if term.aliased:
+        return "aliased"
+    if term.ci_low is None or term.ci_high is None:
+        return show_odds_ratio(term.coef)
+    ratio, low, high = map(show_odds_ratio, (term.coef, term.ci_low, term.ci_high))
+    return f"{ratio} ({low} to {high})"
+
+
+def _forest_rows(
+    summary: Summary, terms: list[Term], axis: Axis, left: float, top: float
+) -> tuple[list[str], float]:
+    """Return a row for each term, under its class's name if there are several, and their foot."""
+    parts, y = [], top + 2
+    for i, term in enumerate(terms):
+        if len(summary.classes) > 2 and (i == 0 or term.label != terms[i - 1].label):
+            width = left + _FOREST_WIDTH - PICTURE_MARGIN
+            name = shorten_text(str(term.label), width - 8, LABEL_SIZE + 1.5)
+            parts += [
+                svg_element("rect", x=PICTURE_MARGIN, y=y, width=width, height=20, fill="#eef1f5"),
+                svg_text(PICTURE_MARGIN + 4, y + 10, name, font_weight="bold"),
+            ]
+            y += 22
+        lines = wrap_text(str(term.name), _TERM_NAME_WIDTH, LABEL_SIZE, 3)
+        height = 7 + LINE_HEIGHT * len(lines)
+        label = svg_lines(left - 8, y + 11, lines, "end")
+        parts.append(label if len(lines) < 3 else svg_tooltip(label, str(term.name)))
+        if not term.aliased:
+            parts.append(_interval_marks(term, axis, left, y + height / 2, series_ink(0)))
+        caption_x = left + _FOREST_WIDTH + 10
+        parts.append(svg_text(caption_x, y + height / 2, _odds_caption(term), fill=MUTED_INK))
+        y += height
+    return parts, y + 2
+
+
+def plot_odds_ratios(
+    summary: Summary, max_terms: int = 40, *, title: str = "Odds ratios"
+) -> Picture:
+    """Plot the odds ratios of `model.summary()`, with their intervals where it has them.
+
+    Past `max_terms`, those with the smallest p-values are shown, or without tests the largest.
+    """
+    expect_plottable(summary, "terms", "the result of model.summary()")
+    terms, chosen = _strongest_terms(slope_terms(summary), check_whole("max_terms", max_terms, 1))
+    if not terms:
+        raise InputError("the model has only an intercept, and so no odds ratio to plot")
+    names = (wrap_text(str(term.name), _TERM_NAME_WIDTH, LABEL_SIZE, 3) for term in terms)
+    left = PICTURE_MARGIN + 8 + max(text_width(x, LABEL_SIZE) for lines in names for x in lines)
+    right = left + _FOREST_WIDTH
+    captions = max(text_width(_odds_caption(term), LABEL_SIZE) for term in terms)
+    width = right + 10 + captions + PICTURE_MARGIN
+
+    bounded = any(term.ci_low is not None for term in terms)
+    intervals = f", with {100 * summary.level:g}% intervals" if bounded else ""
+    subtitle = (
+        f"Per unit of each term{intervals}.{chosen} They multiply {odds_ratio_meaning(summary)}."
+    )
+    heading, top = svg_heading(title, subtitle, width)
+    axis = _odds_axis([term for term in terms if not term.aliased])
+    rows, bottom = _forest_rows(summary, terms, axis, left, top)
+    one = left + _FOREST_WIDTH * axis.share(0.0)
+    no_effect = svg_stroke([(one, top), (one, bottom)], MUTED_INK, dashed=True)
+    grid = svg_x_axis(axis, left, right, top, bottom)
+    return Picture(title, width, bottom + 44, [*heading, *grid, no_effect, *rows])

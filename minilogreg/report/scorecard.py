@@ -1,0 +1,176 @@
+"""The sections of a page that judge predictions: figures, curves and the threshold."""
+
+from __future__ import annotations
+
+from itertools import compress, repeat
+from math import fsum, log
+from operator import ge
+
+from ..evaluation import EVALUATION_FIGURES
+from ..metrics.inputs import flag_class, read_probability_columns
+from .confusion import plot_confusion_matrix
+from .figures import show_count, show_figure, show_score, show_share
+from .markup import html_element, html_figures, html_list, html_table
+from .performance import evaluation_basis, plot_precision_recall, plot_reliability, plot_roc
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..evaluation import Evaluation
+
+_FIGURE_MEANINGS = {
+    "accuracy": "Share of rows whose class was predicted rightly.",
+    "log_loss": "Mean of −log of the probability given to the actual class. Lower is better.",
+    "brier": "Mean squared error of the probabilities. Lower is better.",
+    "auc": "Chance that a row of the class outranks a row outside it.",
+    "average_precision": "Precision averaged over every level of recall.",
+    "precision": "Of the rows predicted to be of the class, the share that are.",
+    "recall": "Of the rows of the class, the share that were found.",
+    "f1": "Harmonic mean of precision and recall.",
+}
+_USUAL_THRESHOLDS = (0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+
+
+def _share_or_none(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _baseline_figures(evaluation: Evaluation) -> dict[str, float]:
+    """Return the figures of giving every row the classes' overall shares."""
+    sizes = list(map(sum, evaluation.confusion))
+    shares = [size / fsum(sizes) for size in sizes if size]
+    if len(shares) < 2:
+        return {}
+    two = len(sizes) == 2
+    return {
+        "accuracy": max(shares),
+        "log_loss": -fsum(share * log(share) for share in shares),
+        "brier": fsum(share * (1 - share) for share in shares) / (2 if two else 1),
+        "auc": 0.5,
+        "average_precision": shares[1] if two else 1 / len(shares),
+    }
+
+
+def headline_tiles(evaluation: Evaluation) -> list[tuple[str, str, str]]:
+    """Return accuracy, AUC and log-loss, each with its basis and what to compare it with."""
+    baseline = _baseline_figures(evaluation)
+    return [
+        (
+            f"{EVALUATION_FIGURES[name]}, {evaluation.basis}",
+            show(getattr(evaluation, name)),
+            f"{show(baseline[name])} with no features" if baseline else "",
+        )
+        for name, show in (("accuracy", show_share), ("auc", show_score), ("log_loss", show_figure))
+    ]
+
+
+def performance_section(evaluation: Evaluation) -> list[str]:
+    """Return the table of figures and the curves."""
+    baseline, classes = _baseline_figures(evaluation), evaluation.classes
+    rows = []
+    for name, title in EVALUATION_FIGURES.items():
+        show = show_figure if name in ("log_loss", "brier") else show_score
+        figures = show(getattr(evaluation, name)), show(baseline.get(name))
+        rows.append((title, *figures, _FIGURE_MEANINGS[name]))
+    head = ["Figure", evaluation.basis.capitalize(), "No features", "Meaning"]
+    which = (
+        f"“The class” is {classes[1]}. Accuracy, precision, recall and F1 are at the threshold."
+        if len(classes) == 2
+        else "From ROC AUC on, a figure is the mean of each class against the rest."
+    )
+    figures_shown = [
+        (plot_reliability(evaluation), "On the diagonal, a probability means what it says.")
+    ]
+    if evaluation.auc is not None:
+        figures_shown[:0] = [
+            (plot_roc(evaluation), "The nearer the top left, the better the rows are ranked."),
+            (plot_precision_recall(evaluation), "What finding more of a class costs in precision."),
+        ]
+    figures_shown.append((plot_confusion_matrix(evaluation), "Blue is right; orange is wrong."))
+    legend = f"“No features” gives every row the classes’ overall shares. {which}"
+    return [
+        html_table(head, rows, worded=True),
+        html_element("p", legend, "aside"),
+        html_list(evaluation.notes),
+        html_figures(*figures_shown),
+    ]
+
+
+def _outcomes_by_threshold(
+    evaluation: Evaluation, thresholds: Sequence[float]
+) -> list[tuple[float, float, float]]:
+    """Return the weight of the positives found, the positives missed and the false alarms."""
+    column = read_probability_columns(evaluation.probabilities, "probabilities")[1]
+    weights = evaluation.sample_weight or [1.0] * len(column)
+    negatives, positives = (
+        (list(compress(column, flags)), list(compress(weights, flags)))
+        for flags in (flag_class(evaluation.y, label) for label in evaluation.classes)
+    )
+    outcomes = []
+    for threshold in thresholds:
+        alarms, found = (
+            fsum(compress(sizes, map(ge, scores, repeat(threshold))))
+            for scores, sizes in (negatives, positives)
+        )
+        outcomes.append((found, fsum(positives[1]) - found, alarms))
+    return outcomes
+
+
+def _threshold_table(evaluation: Evaluation, costs: Sequence[float] | None) -> str:
+    sizes = list(map(sum, evaluation.confusion))
+    # A rare class is seldom given a probability as high as the usual thresholds.
+    lower = [t for t in (0.001, 0.003, 0.01, 0.02, 0.05) if t >= sizes[1] / sum(sizes) / 2]
+    thresholds = sorted({*lower, *_USUAL_THRESHOLDS, evaluation.threshold})
+    rows = []
+    for threshold, outcome in zip(thresholds, _outcomes_by_threshold(evaluation, thresholds)):
+        found, missed, alarms = outcome
+        shares = _share_or_none(found, found + missed), _share_or_none(found, found + alarms)
+        row = [f"{threshold:.4g}", *map(show_count, outcome), *map(show_share, shares)]
+        rows.append([*row, show_count(costs[0] * alarms + costs[1] * missed)] if costs else row)
+    head = ["Threshold", "Found", "Missed", "False alarms", "Recall", "Precision"]
+    return html_table(
+        [*head, "Total cost"] if costs else head, rows, thresholds.index(evaluation.threshold)
+    )
+
+
+def _class_table(evaluation: Evaluation) -> str:
+    matrix, rows = evaluation.confusion, []
+    for k, (label, row, column) in enumerate(zip(evaluation.classes, matrix, zip(*matrix))):
+        counts = sum(row), sum(column), row[k]
+        shares = _share_or_none(row[k], sum(row)), _share_or_none(row[k], sum(column))
+        rows.append([str(label), *map(show_count, counts), *map(show_share, shares)])
+    return html_table(["Class", "Actual", "Predicted", "Right", "Recall", "Precision"], rows)
+
+
+def decision_section(
+    classes: Sequence[object],
+    threshold: float,
+    costs: Sequence[float] | None,
+    evaluation: Evaluation | None,
+) -> list[str]:
+    """Return the rule that turns probabilities into classes, and what follows from it."""
+    if len(classes) > 2:
+        parts = [html_element("h2", "Predictions by class")]
+        parts.append(html_element("p", "Each row is predicted to be of its likeliest class."))
+    else:
+        rule = f"A row is predicted to be {classes[1]} at a probability of {threshold:.4g} or more."
+        if costs:
+            alarm, miss = (f"{cost:g}" for cost in costs)
+            rule += f" That costs least when a false alarm costs {alarm} and a miss costs {miss}."
+        elif threshold == 0.5:
+            rule += " That treats a false alarm and a miss as equally costly."
+        parts = [html_element("h2", "The threshold"), html_element("p", rule)]
+    if evaluation is None:
+        return parts
+    basis = html_element("p", f"{evaluation_basis(evaluation)}.", "aside")
+    if len(classes) > 2:
+        return [*parts, _class_table(evaluation), basis]
+    (cleared, alarms), (missed, found) = evaluation.confusion
+    outcome = (
+        f"So the model finds {show_count(found)} of the {show_count(found + missed)} "
+        f"that are {classes[1]} and misses {show_count(missed)}. It raises a false alarm on "
+        f"{show_count(alarms)} of the {show_count(alarms + cleared)} that are {classes[0]}. "
+        "A lower threshold trades misses for false alarms:"
+    )
+    return [*parts, html_element("p", outcome), _threshold_table(evaluation, costs), basis]
