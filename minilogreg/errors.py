@@ -44,5 +44,12 @@ class ConvergenceError(MinilogregError):
         self.loss_history = list(loss_history)
 
 
+class SingularMatrixError(MinilogregError):
+    """A linear system has no single solution, to working precision."""
+
+    def __str__(self) -> str:
+        return "solve: A is singular to working precision; remove the rows that others imply"
+
+
 class AliasWarning(UserWarning):
     """A column is a combination of earlier ones, and its coefficient was set to 0."""
