@@ -1,0 +1,1 @@
+"""From checked data to an optimum or a named refusal. Start reading at `driver`."""

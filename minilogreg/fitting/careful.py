@@ -1,0 +1,74 @@
+"""Newton's method, watched for separation, and given more digits whenever it needs them."""
+
+from __future__ import annotations
+
+from math import inf, nan
+
+from ..core.lasso import lasso_steps, support_of
+from ..core.objective import PenalisedLoss, Point
+from ..core.solvers import VALUE_NOISE, Solution, minimise, newton_steps
+from ..core.vectors import Vector
+from ..limits import MAX_HESSIAN
+from .implicit import recast
+from .noise import is_resolved
+from .problem import Problem
+from .separation import check_separation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.solvers import Steps
+
+DIGITS = (50, 150, 700)  # after floats; the last is beyond any ratio of two floats
+IDLE_STEPS = 10
+
+
+def careful_fit(
+    problem: Problem, theta: Vector, tol: float, limit: int, firth: bool = False
+) -> tuple[Solution, int]:
+    """Return where Newton's method ends, and the digits that it took: 0 for floats."""
+    history: Vector = []
+    watched = not (problem.l2 or problem.l1 or firth)
+
+    def attempt(objective: PenalisedLoss) -> Solution:
+        if firth:
+            from .firth import FirthLoss
+
+            objective = FirthLoss(objective, problem.total_weight)
+        point = objective.at(list(map(objective.number, theta)))
+        steps = _judged(objective, point, tol, watched)
+        return minimise(point, steps, tol, limit - max(0, len(history) - 1))
+
+    def with_hessian(objective: PenalisedLoss) -> Solution:
+        return attempt(recast(objective, objective.X))
+
+    plan = [(0, attempt)] + [(0, with_hessian)] * problem.objective.is_wide()
+    for digits, task in plan + [(digits, attempt) for digits in DIGITS]:
+        solution = problem.compute(digits, task)
+        history, theta = history[:-1] + solution.history, solution.theta
+        if solution.reason != "singular" or len(support_of(problem.objective, theta)) > MAX_HESSIAN:
+            break
+    return Solution(solution.point, history, solution.reason), digits
+
+
+def second_order_steps(objective: PenalisedLoss, point: Point) -> Steps:
+    """Return the steps of the Newton-like method that suits the objective."""
+    own = getattr(objective, "steps", None)
+    if own:
+        steps: Steps = own(point)
+        return steps
+    return (lasso_steps if any(objective.l1) else newton_steps)(objective, point)
+
+
+def _judged(objective: PenalisedLoss, point: Point, tol: float, watched: bool) -> Steps:
+    """Pass the steps on, with a distance of NaN once rounding is all that they follow."""
+    idle, nearest = 0, inf
+    for after, distance in second_order_steps(objective, point):
+        if watched and not distance < 0.01:
+            check_separation(objective, point, after)
+        flat = point.value - after.value <= VALUE_NOISE * abs(point.value)
+        wandering = flat and not 1e-3 < distance < inf and not distance < nearest / 2
+        idle, nearest = idle + 1 if wandering else 0, min(nearest, distance)
+        point = after
+        if idle > IDLE_STEPS or (distance <= tol and not is_resolved(objective, point)):
+            distance = nan
+        yield point, distance

@@ -1,0 +1,86 @@
+"""Proof that the classes are separated, so that the loss has no minimum.
+
+A row's *lead* over another class is its own class's score minus that class's. The classes are
+separated if some direction in θ shortens no lead and lengthens some: completely if it lengthens
+all. Newton's steps tend to such a direction, so they suggest it; the rows then confirm it.
+"""
+
+from __future__ import annotations
+
+from math import inf
+
+from ..core.objective import Curvature, PenalisedLoss, Point
+from ..core.vectors import Matrix, Vector, minus
+from .directions import Magnitudes, null_direction
+from .implicit import HessianProduct, zero_sum
+
+TIED_WITHIN = 1e-10  # a change of a lead, against the size of the terms that make it
+
+
+class Separated(Exception):
+    """The verdict: how many leads grow without end, of how many, and each column's part in it."""
+
+    def __init__(self, growing: int, leads: int, parts: Vector) -> None:
+        super().__init__(growing, leads, parts)
+        self.growing = growing
+        self.complete = growing == leads
+        self.parts = parts
+
+
+def leads_of(objective: PenalisedLoss, scores: Matrix) -> Vector:
+    """Return each row's lead over the next class in turn, then over the one after, and so on."""
+    labels, K = objective.family.labels, len(scores)
+    if K == 1:
+        return [z if y else -z for z, y in zip(scores[0], labels)]
+    rows = list(zip(*scores))
+    return [z[y] - z[(y + k) % K] for k in range(1, K) for z, y in zip(rows, labels)]
+
+
+def check_separation(objective: PenalisedLoss, before: Point, after: Point) -> None:
+    """Raise Separated if this Newton step, or the point that it reached, leads to a proof."""
+    leads = leads_of(objective, after.scores)
+    if min(leads) > 1e-3:
+        raise _verdict(objective, Magnitudes(objective.X), after.theta, len(leads))
+    gains = minus(leads, leads_of(objective, before.scores))
+    if min(gains) < -0.01 or max(gains) < 0.5:
+        return
+    growing = [gain > 0.05 for gain in gains]
+
+    # Go to the limit in which the growing leads are infinite, and only the tied ones count.
+    scores = _in_the_limit(objective, after.scores, growing)
+    resolution = objective.number(1e-10 if objective.number is float else 1e-18)
+    H = Curvature(objective.curvature(scores).H, resolution)
+    step = minus(after.theta, before.theta)
+    direction = null_direction(H.solve, HessianProduct(objective, scores), step)
+
+    # The direction must lengthen each growing lead and leave each tied one as it is.
+    direction, magnitudes = zero_sum(direction, objective.shifts()), Magnitudes(objective.X)
+    sizes = magnitudes.of([max(map(abs, d)) for d in zip(*objective.rows_of(direction))])
+    slack = [TIED_WITHIN * size for size in sizes] * (len(leads) // len(sizes))
+    gains = leads_of(objective, objective.scores(direction))
+    if not all(g > e if grows else abs(g) <= e for g, e, grows in zip(gains, slack, growing)):
+        return
+    # And the tied leads must have an optimum of their own, or more could still be separated.
+    gradient = objective.pull_back(objective.family.slopes(scores), after.theta)
+    moves = leads_of(objective, objective.scores(H.solve(gradient)))
+    if all(grows or abs(move) < 0.25 for move, grows in zip(moves, growing)):
+        raise _verdict(objective, magnitudes, direction, sum(growing))
+
+
+def _in_the_limit(objective: PenalisedLoss, scores: Matrix, growing: list[bool]) -> Matrix:
+    labels, K, far = objective.family.labels, len(scores), objective.number(inf)
+    limit = [list(z) for z in scores]
+    for place, grows in enumerate(growing):
+        k, i = divmod(place, len(labels))
+        if grows:
+            limit[(labels[i] + k + 1) % K][i] = far if K == 1 and labels[i] else -far
+    return limit
+
+
+def _verdict(
+    objective: PenalisedLoss, magnitudes: Magnitudes, direction: Vector, growing: int
+) -> Separated:
+    rows = objective.rows_of(direction)
+    spans = [abs(d[0]) if len(d) == 1 else max(d) - min(d) for d in zip(*rows)]
+    parts = [float(span * size) for span, size in zip(spans, magnitudes.typical)]
+    return Separated(growing, objective.X.n_rows * max(1, len(rows) - 1), parts)

@@ -1,0 +1,170 @@
+"""A fit's figures, as attributes, as JSON and as a table. A figure that is undefined is None."""
+
+from __future__ import annotations
+
+from math import exp, inf, isfinite
+
+from .distributions import normal_p_value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+
+class Term:
+    """One coefficient, of the class `label`."""
+
+    def __init__(self, label: Any, name: str, coef: float, aliased: bool = False) -> None:
+        self.label = label
+        self.name = name
+        self.coef = coef
+        self.std_err: float | None = None
+        self.z: float | None = None
+        self.p_value: float | None = None
+        self.ci_low: float | None = None
+        self.ci_high: float | None = None
+        self.odds_ratio = None if aliased else _exp_or_inf(coef)
+        self.odds_low: float | None = None
+        self.odds_high: float | None = None
+        self.aliased = aliased
+
+    def set_uncertainty(self, std_err: float, reach: tuple[float, float]) -> None:
+        """Add the Wald test, and an interval that reaches this far from the coefficient."""
+        self.std_err = std_err
+        if std_err:
+            self.z = self.coef / std_err
+            self.p_value = normal_p_value(self.z)
+        self.ci_low, self.ci_high = self.coef + reach[0], self.coef + reach[1]
+        self.odds_low, self.odds_high = _exp_or_inf(self.ci_low), _exp_or_inf(self.ci_high)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures for JSON."""
+        figures = _for_json(vars(self))
+        return {"class": figures.pop("label"), **figures}
+
+    def __repr__(self) -> str:
+        return f"Term({self.label!r}, {self.name!r}, coef={self.coef!r}, std_err={self.std_err!r})"
+
+
+class Summary:
+    """The coefficient table and the statistics of a fit. It prints as a table."""
+
+    def __init__(
+        self, classes: Sequence[Any], against_first: bool, rows_used: int, level: float
+    ) -> None:
+        self.classes = list(classes)
+        self.reference_class = classes[0] if against_first else None
+        self.rows_used = rows_used
+        self.observations: float | None = None  # the sum of the counts
+        self.objective: float | None = None
+        self.log_likelihood: float | None = None
+        self.deviance: float | None = None
+        self.null_deviance: float | None = None
+        self.aic: float | None = None
+        self.bic: float | None = None
+        self.mcfadden_r2: float | None = None
+        self.lr_statistic: float | None = None
+        self.lr_df: int | None = None
+        self.lr_p_value: float | None = None
+        self.errors: str | None = None
+        self.ci: str | None = None
+        self.level = level
+        self.terms: list[Term] = []
+        self.notes: list[str] = []
+        modelled = classes[1] if len(classes) == 2 else "each class"
+        self.preamble = [
+            f"Log-odds of {modelled} against {classes[0]}"
+            if against_first
+            else "Scores of each class; only their differences between classes have meaning",
+            f"{rows_used:,} rows used",
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures for JSON, which has no infinity: an overflowing odds ratio is None."""
+        figures = _for_json(vars(self))
+        del figures["preamble"]
+        return {**figures, "terms": [term.to_dict() for term in self.terms]}
+
+    def __repr__(self) -> str:
+        blocks = [
+            "\n".join(self.preamble),
+            self._table(),
+            self._statistics(),
+            "\n".join(self.notes),
+        ]
+        return "\n\n".join(filter(None, blocks))
+
+    def _table(self) -> str:
+        percent = f"{100 * self.level:g}%"
+        headings = {"coef": "coef"}
+        if self.errors:
+            headings.update(std_err="std err", z="z", p_value="p")
+            headings.update(ci_low=f"{percent} low", ci_high=f"{percent} high")
+        if self.reference_class is not None:
+            headings["odds_ratio"] = "odds ratio"
+        words = 1 if len(self.classes) == 2 else 2
+        rows = [["class", "term"][-words:] + list(headings.values())]
+        for term in self.terms:
+            cells = [_cell(key, getattr(term, key)) for key in headings]
+            if term.aliased:
+                cells = ["aliased"] + [""] * (len(cells) - 1)
+            rows.append([str(term.label), term.name][-words:] + cells)
+        widths = [max(map(_width, column)) for column in zip(*rows)]
+        lines = []
+        for row in rows:
+            gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths)]
+            padded = [
+                c + gap if j < words else gap + c for j, (c, gap) in enumerate(zip(row, gaps))
+            ]
+            lines.append("  ".join(padded).rstrip())
+        return "\n".join(lines)
+
+    def _statistics(self) -> str:
+        def line(figures: dict[str, float | None]) -> str:
+            return "   ".join(f"{k} {v:.6g}" for k, v in figures.items() if v is not None)
+
+        deviances = {"deviance": self.deviance, "null deviance": self.null_deviance}
+        lines = [
+            line({"log-likelihood": self.log_likelihood, **deviances}),
+            line({"AIC": self.aic, "BIC": self.bic, "McFadden R2": self.mcfadden_r2}),
+        ]
+        if self.lr_statistic is not None:
+            lines.append(
+                f"likelihood-ratio test: chi2 {self.lr_statistic:.6g} on {self.lr_df} df, "
+                f"p {_cell('p_value', self.lr_p_value)}"
+            )
+        if self.errors:
+            kind = "Wald" if self.ci == "wald" else "profile-likelihood"
+            lines.append(f"{self.errors} standard errors; {kind} intervals for the coefficients")
+        return "\n".join(filter(None, lines))
+
+
+def _exp_or_inf(x: float) -> float:
+    try:
+        return exp(x)
+    except OverflowError:
+        return inf
+
+
+def _for_json(figures: dict[str, Any]) -> dict[str, Any]:
+    return {k: None if isinstance(v, float) and not isfinite(v) else v for k, v in figures.items()}
+
+
+def _cell(key: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    if key == "p_value":
+        return f"{value:.3g}" if value > 1e-300 else "<1e-300"
+    if key == "odds_ratio" and not 1e-300 < value < 1e300:
+        return "<1e-300" if value < 1 else ">1e+300"
+    return f"{value:.2f}" if key == "z" else f"{value:.5g}"
+
+
+def _width(text: str) -> int:
+    """Return the columns that text takes on a terminal."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

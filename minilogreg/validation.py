@@ -1,0 +1,246 @@
+"""The boundary: whatever users pass is checked here once, and becomes plain lists.
+
+Arrays, data frames and sparse matrices are recognised by their methods, never imported.
+"""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from .columns import Columns
+from .errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Iterable, Sequence
+    from typing import Any
+
+    from .columns import Column
+
+_ROWS_WANTED = "give rows of numbers, such as [[1.5], [2.0]], or rows of {feature: number}"
+
+
+def show_value(value: object) -> str:
+    """Return a value as a message shows it: text in double quotes, and nothing too long."""
+    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def column_list(columns: Sequence[object]) -> str:
+    """Return 'column 3' or 'columns "a" and "b"', naming at most twelve."""
+    shown = [show_value(column) for column in columns[:12]]
+    if len(columns) == 1:
+        return f"column {shown[0]}"
+    last = f"{len(columns) - 12:,} more" if len(columns) > 12 else shown.pop()
+    return f"columns {', '.join(shown)} and {last}"
+
+
+def read_features(X: Any) -> Columns:
+    """Return X by columns, every value a finite number."""
+    table = as_table(X)
+    if isinstance(table, Columns):
+        return table
+    if isinstance(table[0], dict):
+        return _from_sparse_rows(table)
+    return Columns(list(zip(*table)), len(table))
+
+
+def as_table(X: Any) -> Columns | list[Any]:
+    """Return X checked, the way round that it came: as Columns, or as a list of rows."""
+    table: Columns | list[Any]
+    if isinstance(X, Columns):
+        table = X
+    elif hasattr(X, "tocsc"):
+        table = _from_sparse_matrix(X)
+    elif hasattr(X, "columns"):
+        table = _from_frame(X)
+    else:
+        table = _checked_rows(_as_list(X, "X", _ROWS_WANTED))
+    if not len(table):
+        raise InputError("X: there are no rows; give at least one")
+    return table
+
+
+def read_numbers(values: Any, what: str) -> list[float]:
+    """Return a flat sequence as finite floats."""
+    numbers = _as_list(values, what, "give one number for each row")
+    return list(map(float, _finite(numbers, lambda i: f"{what}, row {i}")))
+
+
+def read_weights(sample_weight: Any, n_rows: int) -> list[float] | None:
+    """Return one weight for each row, none negative and not all zero."""
+    if sample_weight is None:
+        return None
+    weights = read_numbers(sample_weight, "sample_weight")
+    check_length("sample_weight", len(weights), n_rows)
+    if weights and min(weights) < 0:
+        row = next(i for i, weight in enumerate(weights) if weight < 0)
+        raise InputError(f"sample_weight, row {row}: {weights[row]} is negative; give 0 or more")
+    if not any(weights):
+        raise InputError("sample_weight: every weight is zero; give some rows a positive weight")
+    return weights
+
+
+def check_length(what: str, length: int, n_rows: int) -> None:
+    """Refuse a sequence that does not have one entry for each row."""
+    if length != n_rows:
+        raise InputError(
+            f"{what} has {length:,} entries for {n_rows:,} rows; give one for each row"
+        )
+
+
+def read_labels(y: Any, what: str = "y") -> list[Any]:
+    """Return labels as plain Python values that can be sorted."""
+    labels = _as_list(y, what, "give one label for each row")
+    kinds = set(map(type, labels))
+    if any(hasattr(kind, "item") for kind in kinds):
+        labels = [label.tolist() if hasattr(label, "item") else label for label in labels]
+    try:
+        distinct = set(labels)
+        if not any(map(_is_missing, distinct)):
+            sorted(distinct)
+            return labels
+    except TypeError:
+        pass
+    for row, label in enumerate(labels):
+        place = f"{what}, row {row}: {show_value(label)}"
+        if isinstance(label, (list, dict, set)):
+            raise InputError(f"{place} is not a label; give a flat sequence, one label a row")
+        if _is_missing(label):
+            raise InputError(f"{place} is not a label; drop the row or fill it")
+        try:
+            sorted([label, labels[0]])
+        except TypeError:
+            raise InputError(
+                f"{place} cannot be sorted with {show_value(labels[0])} in row 0; "
+                "give labels of one type"
+            ) from None
+    raise InputError(f"{what}: the labels cannot be sorted; give numbers or text")
+
+
+def _is_missing(label: Any) -> bool:
+    try:
+        return label is None or bool(label != label) or label in (1e999, -1e999)
+    except TypeError:  # pandas' NA is neither equal nor unequal to itself
+        return True
+
+
+def _as_list(values: Any, what: str, remedy: str) -> list[Any]:
+    if type(values) is list:
+        return values
+    if hasattr(values, "columns"):
+        raise InputError(f"{what}: got a table; {remedy}")
+    if hasattr(values, "to_list"):
+        values = values.to_list()
+    elif hasattr(values, "tolist"):
+        values = values.tolist()
+    elif hasattr(values, "__array__"):
+        values = values.__array__().tolist()
+    if isinstance(values, (str, bytes, dict, set, frozenset)) or not hasattr(values, "__iter__"):
+        raise InputError(f"{what}: got {show_value(values)}; {remedy}")
+    return list(values)
+
+
+def _all_plain(totals: Iterable[Any]) -> bool:
+    """Say whether sums of values show them all to be Python's own finite numbers."""
+    try:
+        total = sum(totals, 0.0)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return type(total) is float and isfinite(total)
+
+
+def _finite(values: Sequence[Any], place: Callable[[int], str]) -> Sequence[float]:
+    """Return the values as Python's numbers, or say which is not a finite number."""
+    if _all_plain(values):
+        return values
+    numbers = []
+    for i, value in enumerate(values):
+        try:
+            is_real = not isinstance(value, (str, bytes, complex)) and not hasattr(value, "__len__")
+            number = float(value) if is_real else None
+        except (TypeError, ValueError, OverflowError):
+            number = None
+        if number is None or not isfinite(number):
+            remedy = "encode text as numbers" if isinstance(value, str) else "drop or fill it"
+            raise InputError(
+                f"{place(i)}: expected a finite number, got {show_value(value)}; {remedy}"
+            )
+        numbers.append(number)
+    return numbers
+
+
+def _checked_rows(rows: list[Any]) -> list[Any]:
+    kinds = set(map(type, rows))
+    if not kinds <= {list, tuple} and not all(issubclass(kind, dict) for kind in kinds):
+        rows = [_as_row(row, i, rows[0]) for i, row in enumerate(rows)]
+    if rows and isinstance(rows[0], dict):
+        if _all_plain(map(sum, map(dict.values, rows))):
+            return rows
+        return [
+            dict(zip(row, _finite_row(i, list(row), row.values()))) for i, row in enumerate(rows)
+        ]
+    if len(set(map(len, rows))) > 1:
+        i = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
+        raise InputError(
+            f"X, row {i}: {len(rows[i])} values, but row 0 has {len(rows[0])}; "
+            "give every row the same columns"
+        )
+    if _all_plain(map(sum, rows)):
+        return rows
+    return [_finite_row(i, range(len(row)), row) for i, row in enumerate(rows)]
+
+
+def _finite_row(i: int, names: Sequence[Hashable], values: Iterable[Any]) -> Sequence[float]:
+    return _finite(list(values), lambda j: f"X, row {i}, column {show_value(names[j])}")
+
+
+def _as_row(row: Any, i: int, first: Any) -> Any:
+    def is_mapping(row: Any) -> bool:
+        return hasattr(row, "keys") and not hasattr(row, "tolist")
+
+    if is_mapping(row) != is_mapping(first):
+        raise InputError(f"X, row {i}: not the same kind of row as row 0; {_ROWS_WANTED}")
+    return dict(row) if is_mapping(row) else _as_list(row, f"X, row {i}", _ROWS_WANTED)
+
+
+def _from_sparse_rows(rows: list[dict[Hashable, float]]) -> Columns:
+    by_name: dict[Any, dict[int, float]] = {name: {} for name in set().union(*rows)}
+    for i, row in enumerate(rows):
+        for name, x in row.items():
+            if x:
+                by_name[name][i] = x
+    try:
+        names = sorted(by_name)
+    except TypeError:  # such as words beside pairs of words
+        names = sorted(by_name, key=repr)
+    return Columns([by_name[name] for name in names], len(rows), names, sparse=True)
+
+
+def _from_frame(frame: Any) -> Columns:
+    names = list(frame.columns)
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"X: column {show_value(twice)} appears twice; rename one")
+
+    def column(name: Hashable) -> Sequence[float]:
+        values = _as_list(frame[name], "X", _ROWS_WANTED)
+        return _finite(values, lambda i: f"X, row {i}, column {show_value(name)}")
+
+    return Columns([column(name) for name in names], len(frame), names)
+
+
+def _from_sparse_matrix(matrix: Any) -> Columns:
+    if len(matrix.shape) != 2:
+        raise InputError(f"X: got a sparse array of shape {matrix.shape}; {_ROWS_WANTED}")
+    matrix = matrix.tocsc(copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    starts, rows, values = matrix.indptr.tolist(), matrix.indices.tolist(), matrix.data.tolist()
+
+    def column(j: int) -> Column:
+        span = slice(starts[j], starts[j + 1])
+        places = rows[span]
+        return dict(zip(places, _finite(values[span], lambda k: f"X, row {places[k]}, column {j}")))
+
+    return Columns([column(j) for j in range(matrix.shape[1])], matrix.shape[0])
