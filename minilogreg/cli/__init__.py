@@ -1,0 +1,5 @@
+"""The command line: arguments and printing."""
+
+from .entry import main
+
+__all__ = ["main"]

@@ -1,0 +1,218 @@
+"""The four commands, each a thin layer over TableModel."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ..errors import InputError
+from ..tables.reading import read_csv
+from ..tables.table_model import TableModel, as_table_model
+from ..tables.writing import atomic_file, refuse_overwrite
+from .terminal import ProgressLine, print_notes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from ..summary import Summary
+    from ..tables.table import Table
+
+    CommandOptions = dict[str, Any]
+
+_PLAIN_SETTINGS = (
+    "target positive counts weights l2 l1 firth fill missing threshold costs folds seed"
+)
+_COLUMN_LIST_SETTINGS = "features exclude categorical keep_na keep_case"
+_SLOW_FILE_BYTES = 5_000_000
+
+
+def run_fit(path: str, options: CommandOptions) -> None:
+    model = _fit_model(path, options)
+    with ProgressLine("Computing the intervals", slow=options.get("ci") == "profile"):
+        summary = model.summary(**_options_among(options, "robust ci level"))
+    validation = None
+    if "cv" in options or "report" in options:
+        with ProgressLine("Cross-validating", slow=True) as progress:
+            validation = model.cross_validate(progress)
+        print_notes(validation.failures)
+    evaluation = validation and validation.evaluation()
+    if "save" in options:
+        from ..tables.modelfile import save
+
+        save(model, options["save"])
+    if "report" in options:
+        from ..report.page import fit_report
+
+        with ProgressLine("Writing the report", slow=True):
+            page = fit_report(model, summary, validation, source=_source_name(path))
+        _write_text(page, options["report"])
+    if "json" in options:
+        fields = _fit_fields(model, summary)
+        if validation:
+            fields["cross_validation"] = evaluation and evaluation.to_dict()
+            fields["notes"] += validation.failures
+        _print_json(fields)
+    else:
+        _print_text(f"{summary}\n\n{evaluation}" if evaluation and "cv" in options else summary)
+
+
+def _fit_model(path: str, options: CommandOptions) -> TableModel:
+    tables = [_read_data(path, options)]
+    settings = _options_among(options, _PLAIN_SETTINGS)
+    for key, lists in _options_among(options, _COLUMN_LIST_SETTINGS).items():
+        settings[key] = [name for text in lists for name in _split_names(text, tables[0])]
+    reference = dict(_split_reference(text, tables[0]) for text in options.get("reference", ()))
+    model = TableModel(**settings, reference=reference, standardize="no_standardize" not in options)
+    chooses = "auto" in (model.l1, model.l2)
+    slow = chooses or len(tables[0]) * len(tables[0].names) > _SLOW_FILE_BYTES // 10
+    try:
+        with ProgressLine("Choosing the penalty" if chooses else "Fitting", slow) as progress:
+            # Popped, so that the file's text can be freed once it has been read as numbers.
+            return model.fit(tables.pop(), progress)
+    finally:
+        print_notes(model.notes_)
+
+
+def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
+    fields, rows, two = summary.to_dict(), model.rows_, len(model.classes_) == 2
+    columns: Sequence[Any] = model.encoding_.columns
+    return {
+        "target": model.target,
+        "positive": model.classes_[1] if two else None,
+        **fields,
+        "rows_used": rows and rows.used,
+        "rows_dropped": rows and rows.dropped,
+        "lines_dropped": rows and rows.reasons,
+        "reference_levels": {c.name: c.reference for c in columns if c.kind == "category"},
+        "l2": model.estimator_.l2,
+        "l1": model.estimator_.l1,
+        "threshold": model.threshold if two else None,
+        "notes": [*model.notes_, *summary.notes],
+    }
+
+
+def run_predict(model_path: str, path: str, options: CommandOptions) -> None:
+    from ..tables.scoring import predict_csv
+
+    model = _load_table_model(model_path, options)
+    _reconfigure_output(encoding="utf-8", newline="")
+    reading = _options_among(options, "encoding decimal header_line")
+    with ProgressLine(
+        "Scoring", enabled="output" in options or not sys.stdout.isatty()
+    ) as progress:
+        output = options.get("output") or sys.stdout
+        notes = predict_csv(model, path, output, progress=progress, **reading)
+    sys.stdout.flush()
+    print_notes(notes)
+
+
+def run_evaluate(model_path: str, path: str, options: CommandOptions) -> None:
+    model = _load_table_model(model_path, options)
+    model.target = options.get("target", model.target)
+    evaluation = model.evaluate(_read_data(path, options))
+    if "report" in options:
+        from ..report.page import evaluation_report
+
+        page = evaluation_report(model, evaluation, source=_source_name(path))
+        _write_text(page, options["report"])
+    if "json" in options:
+        _print_json(evaluation.to_dict())
+    else:
+        _print_text(evaluation)
+
+
+def run_export(model_path: str, options: CommandOptions) -> None:
+    from ..tables.export import export_scorer
+    from ..tables.modelfile import load
+
+    source = export_scorer(load(model_path))
+    if "output" in options:
+        _write_text(source, options["output"])
+    else:
+        _reconfigure_output(encoding="utf-8")
+        sys.stdout.write(source)
+
+
+COMMAND_RUNNERS: dict[str, Callable[..., None]] = {
+    "fit": run_fit,
+    "predict": run_predict,
+    "evaluate": run_evaluate,
+    "export": run_export,
+}
+
+
+def refuse_unsafe_outputs(paths: Sequence[str], options: CommandOptions) -> None:
+    """Refuse, before any work, an output that is an input, is given twice, or has no folder."""
+    outputs = list(_options_among(options, "save report output").values())
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("--save and --report name the same file; give each its own")
+    for output in outputs:
+        if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
+            raise InputError(f'cannot write "{output}"; name a file in a folder that exists')
+    for path in paths:
+        for output in (1, *outputs):
+            refuse_overwrite(output, 0 if path == "-" else path)
+
+
+def _options_among(options: CommandOptions, keys: str) -> CommandOptions:
+    return {key: options[key] for key in keys.split() if key in options}
+
+
+def _read_data(path: str, options: CommandOptions) -> Table:
+    with ProgressLine("Reading", os.path.isfile(path) and os.path.getsize(path) > _SLOW_FILE_BYTES):
+        return read_csv(path, **_options_among(options, "encoding decimal header_line"))
+
+
+def _source_name(path: str) -> str | None:
+    return None if path == "-" else os.path.basename(path)
+
+
+def _split_names(text: str, table: Table) -> list[str]:
+    """Split A,B at its commas, but for those within a column's name."""
+    parts, names = text.split(","), []
+    while parts:
+        ends = (n for n in range(len(parts), 1, -1) if table.matches(",".join(parts[:n]).strip()))
+        n = next(ends, 1) if any("," in name for name in table.names) else 1
+        names.append(",".join(parts[:n]).strip())
+        del parts[:n]
+    return [name for name in names if name]
+
+
+def _split_reference(text: str, table: Table) -> tuple[str, str]:
+    """Split COL=LEVEL at the sign that ends a column's name."""
+    signs = [i for i, character in enumerate(text) if character == "="]
+    at = next((i for i in signs if table.matches(text[:i])), signs[0])
+    return text[:at], text[at + 1 :]
+
+
+def _load_table_model(path: str, options: CommandOptions) -> TableModel:
+    from ..tables.modelfile import load
+
+    model = as_table_model(load(path))
+    if "threshold" in options or "costs" in options:
+        model.set_threshold(options.get("threshold"), options.get("costs"))
+    model.encoding_.missing += [word.strip().lower() for word in options.get("missing", ())]
+    return model
+
+
+def _reconfigure_output(**settings: str) -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(**settings)
+
+
+def _print_text(text: object) -> None:
+    _reconfigure_output(errors="backslashreplace")  # for a terminal that lacks a name's script
+    print(text)
+
+
+def _print_json(fields: dict[str, Any]) -> None:
+    import json
+
+    print(json.dumps(fields, indent=2, allow_nan=False))
+
+
+def _write_text(text: str, path: str) -> None:
+    with atomic_file(path) as file:
+        file.write(text)

@@ -1,0 +1,1 @@
+"""Tables: CSV files, column encoding, the record-level model and model files."""

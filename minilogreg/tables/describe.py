@@ -1,0 +1,37 @@
+"""The lines above a coefficient table, which say what its figures are relative to."""
+
+from __future__ import annotations
+
+from .cells import printable_text
+from .encoding import CategoryColumn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .table_model import TableModel
+
+
+def describe_table_fit(model: TableModel, reference_class: object) -> list[str]:
+    """Return the class modelled, the reference levels, the penalty and the threshold."""
+    target, classes, fitted = model.target, model.classes_, model.estimator_
+    if len(classes) == 2:
+        lines = [f"Modelling {target}={classes[1]} against {target}={classes[0]}."]
+    elif reference_class is not None:
+        lines = [f"Modelling each class of {target} against {target}={reference_class}."]
+    else:
+        lines = [f"Modelling every class of {target}, with no reference class."]
+    categories = [c for c in model.encoding_.columns if isinstance(c, CategoryColumn)]
+    if categories:
+        references = ", ".join(f"{column.name}={column.reference}" for column in categories)
+        lines.append(f"Reference levels: {references}.")
+    if model.penalty_choice_:
+        choice = model.penalty_choice_
+        lines.append(f"{choice.penalty}={choice.best:g} was chosen by cross-validated log-loss.")
+    if (fitted.l1 or fitted.l2) and model.standardize:
+        lines.append(
+            "The penalty acts on number columns at unit variance; "
+            "coefficients are in the columns' own units."
+        )
+    if model.threshold != 0.5 or model.costs:
+        why = " (a false alarm costs {:g}, a miss {:g})".format(*model.costs) if model.costs else ""
+        lines.append(f"{classes[1]} is predicted from a probability of {model.threshold:.4g}{why}.")
+    return list(map(printable_text, lines))

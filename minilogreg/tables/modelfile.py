@@ -1,0 +1,234 @@
+"""Model files: versioned JSON that holds numbers and names, no rows and no code."""
+
+from __future__ import annotations
+
+import json
+import os
+from math import isfinite
+
+from ..errors import InputError
+from ..model import LogisticRegression
+from .cells import MATCH_RULES, quote_cell
+from .encoding import CategoryColumn, Encoding, NumberColumn
+from .table_model import TableModel
+from .writing import atomic_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    FieldCheck = Callable[[Any], bool]
+
+MODEL_FORMAT = "minilogreg-model"
+MODEL_VERSION = 1
+_COLUMN_KINDS: dict[str, Any] = {"number": NumberColumn, "category": CategoryColumn}
+
+
+def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model to a file, whole or not at all. Every float round-trips exactly."""
+    if not isinstance(model, (TableModel, LogisticRegression)):
+        raise InputError(f"cannot save a {type(model).__name__}; convert it with from_sklearn")
+    estimator = getattr(model, "estimator_", model)
+    if not isinstance(estimator, LogisticRegression) or not hasattr(estimator, "coef_"):
+        raise InputError("the model is not fitted; call fit before save")
+    document = {"format": MODEL_FORMAT, "version": MODEL_VERSION, **_estimator_fields(estimator)}
+    if isinstance(model, TableModel):
+        document.update(classes=model.classes_, table=_table_fields(model))
+    try:
+        text = json.dumps(document, indent=1, allow_nan=False, default=_json_stand_in)
+        _model_from(json.loads(text))  # never write what cannot be read back
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"the model cannot be saved ({error}); labels and names must be text, finite numbers, "
+            "booleans or tuples of these"
+        ) from None
+    with atomic_file(path) as file:
+        file.write(text + "\n")
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Return the TableModel or the LogisticRegression that `save` wrote."""
+    name = quote_cell(os.path.basename(path))
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            document = json.load(file)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is damaged, or is not a model file: {error}") from None
+    if not isinstance(document, dict) or document.get("format") != MODEL_FORMAT:
+        raise InputError(f"{name} is not a model file; make one with fit --save")
+    version = document.get("version")
+    if type(version) is int and version > MODEL_VERSION:
+        raise InputError(
+            f"{name} is a version {version} model file, and this minilogreg reads version "
+            f"{MODEL_VERSION}; use a newer minilogreg"
+        )
+    try:
+        return _model_from(document)
+    except InputError as error:
+        raise InputError(
+            f"{name} is damaged: {error}; restore it, or fit the model again"
+        ) from None
+
+
+def _json_stand_in(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _estimator_fields(estimator: LogisticRegression) -> dict[str, Any]:
+    settings = estimator.get_params()
+    if hasattr(settings.get("class_weight"), "items"):  # JSON's keys could only be text
+        settings["class_weight"] = list(settings["class_weight"].items())
+    return {
+        "classes": estimator.classes_,
+        "names": getattr(estimator, "feature_names_in_", None),
+        "coef": estimator.coef_,
+        "centres": estimator.centres_,
+        "centred_intercept": estimator.centred_intercept_,
+        "aliased": estimator.aliased_,
+        "sparse": estimator.sparse_,
+        "settings": settings,
+    }
+
+
+def _table_fields(model: TableModel) -> dict[str, Any]:
+    return {
+        **{key: getattr(model, key) for key in _TABLE_FIELDS},
+        "missing": model.encoding_.missing,
+        "fingerprint": model.fingerprint(),
+        "columns": [
+            {"kind": column.kind, **{k: getattr(column, k) for k in _COLUMN_FIELDS[column.kind]}}
+            for column in model.encoding_.columns
+        ],
+    }
+
+
+def _is_json_number(value: Any) -> bool:
+    return isfinite(value) if type(value) is float else type(value) is int and abs(value) < 1e308
+
+
+def _is_json_text(value: Any) -> bool:
+    return type(value) is str
+
+
+def _is_json_flag(value: Any) -> bool:
+    return type(value) is bool
+
+
+def _is_json_level(value: Any) -> bool:
+    return type(value) in (str, bool) or _is_json_number(value)
+
+
+def _is_json_label(value: Any) -> bool:
+    return all(map(_is_json_label, value)) if type(value) is list else _is_json_level(value)
+
+
+def _null_or(check: FieldCheck) -> FieldCheck:
+    return lambda value: value is None or check(value)
+
+
+def _list_of(check: FieldCheck, length: int | None = None) -> FieldCheck:
+    return lambda v: type(v) is list and length in (None, len(v)) and all(map(check, v))
+
+
+def _distinct_list_of(check: FieldCheck, length: int | None = None) -> FieldCheck:
+    return lambda v: _list_of(check, length)(v) and len(set(_as_tuples(v))) == len(v)
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if type(value) is list else value
+
+
+_TABLE_FIELDS: dict[str, FieldCheck] = {
+    "target": _is_json_text,
+    "threshold": _is_json_number,
+    "costs": _null_or(_list_of(_is_json_number, 2)),
+    "counts": _null_or(_is_json_text),
+    "weights": _null_or(_is_json_text),
+    "standardize": _is_json_flag,
+}
+_COLUMN_FIELDS: dict[str, dict[str, FieldCheck]] = {
+    "number": {
+        "name": _is_json_text,
+        "term": _is_json_text,
+        "fill": _null_or(_is_json_number),
+        "optional": _is_json_flag,
+    },
+    "category": {
+        "name": _is_json_text,
+        "levels": _distinct_list_of(_is_json_level),
+        "terms": _list_of(_null_or(_is_json_text)),
+        "fill": _null_or(_is_json_level),
+        "optional": _is_json_flag,
+        "unseen": ("refuse", "zero").__contains__,
+        "match": MATCH_RULES.__contains__,
+    },
+}
+
+
+def _checked_field(parent: Any, key: str, check: FieldCheck) -> Any:
+    if not isinstance(parent, dict) or key not in parent:
+        raise InputError(f'"{key}" is missing')
+    if not check(parent[key]):
+        raise InputError(f'"{key}" has the wrong type, length or value')
+    return parent[key]
+
+
+def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
+    _checked_field(document, "version", lambda v: v == MODEL_VERSION)
+    classes = _checked_field(
+        document, "classes", lambda v: _distinct_list_of(_is_json_label)(v) and len(v) > 1
+    )
+    centres = _checked_field(document, "centres", _list_of(_is_json_number))
+    height, width = 1 if len(classes) == 2 else len(classes), len(centres)
+    coef = _checked_field(document, "coef", _list_of(_list_of(_is_json_number, width), height))
+    intercept = _checked_field(document, "centred_intercept", _list_of(_is_json_number, height))
+    names = _checked_field(document, "names", _null_or(_list_of(_is_json_label, width)))
+    aliased = _checked_field(document, "aliased", _list_of(range(width).__contains__))
+    known = LogisticRegression().get_params().keys()
+    settings = _checked_field(document, "settings", lambda v: type(v) is dict and v.keys() <= known)
+    if type(settings.get("class_weight")) is list:
+        pairs = _checked_field(settings, "class_weight", _list_of(_list_of(_is_json_label, 2)))
+        settings["class_weight"] = dict(_as_tuples(pairs))
+    estimator = LogisticRegression(**settings).restore(
+        list(_as_tuples(classes)),
+        coef,
+        intercept,
+        centres,
+        names and list(_as_tuples(names)),
+        aliased,
+        _checked_field(document, "sparse", _is_json_flag),
+    )
+    if "table" not in document:
+        return estimator
+    _checked_field(document, "classes", _list_of(_is_json_level))
+    return _table_model_from(document["table"], estimator, names, width)
+
+
+def _table_model_from(
+    fields: Any, estimator: LogisticRegression, names: list[str] | None, width: int
+) -> TableModel:
+    settings = {key: _checked_field(fields, key, check) for key, check in _TABLE_FIELDS.items()}
+    columns = _checked_field(fields, "columns", lambda v: type(v) is list)
+    missing = _checked_field(fields, "missing", _list_of(_is_json_text))
+    encoding = Encoding(list(map(_column_from, columns)), missing)
+    if len(encoding.term_names) != width or names not in (None, encoding.term_names):
+        raise InputError('the terms of "columns" are not those of "names" and "coef"')
+    costs = settings.pop("costs")
+    model = TableModel(**settings, l2=estimator.l2, l1=estimator.l1, firth=estimator.firth)
+    model.costs = costs
+    fingerprint = _checked_field(fields, "fingerprint", _null_or(_is_json_number))
+    return model.restore(encoding, estimator, fingerprint=fingerprint)
+
+
+def _column_from(fields: Any) -> Any:
+    kind = _checked_field(fields, "kind", list(_COLUMN_KINDS).__contains__)
+    values = {
+        key: _checked_field(fields, key, check) for key, check in _COLUMN_FIELDS[kind].items()
+    }
+    if kind == "category":
+        _checked_field(fields, "terms", lambda terms: len(terms) == len(values["levels"]))
+        _checked_field(fields, "fill", _null_or(values["levels"].__contains__))
+    return _COLUMN_KINDS[kind](**values)

@@ -1,0 +1,115 @@
+"""Scoring a CSV file into another, a batch at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .cells import quote_cell
+from .reading import CsvReader
+from .table import count_of
+from .writing import atomic_file, refuse_overwrite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any, TextIO
+
+    from .reading import CsvSource
+    from .table import Table
+    from .table_model import TableModel
+
+# A spreadsheet runs what starts with one of = + - @, unless it is a number.
+_FORMULA_START = r"[^\S\n]*(?:[=@]|[+-](?![\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?%? *{end}))"
+_IS_FORMULA = re.compile(r"\s*" + _FORMULA_START.format(end=r"\Z")).match
+_MAY_HOLD_FORMULA = re.compile("\0" + _FORMULA_START.format(end="\0")).search
+_NEEDS_QUOTES = ',"\n\r;\t'  # the last two for a spreadsheet set to split at them
+
+
+def predict_csv(
+    model: TableModel,
+    source: CsvSource,
+    output: str | os.PathLike[str] | TextIO,
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+    header_line: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> list[str]:
+    """Write a CSV file's rows with `prediction`, `p_<class>`… and `reason`. Return the notes.
+
+    `output` is a path, written whole or not at all, or a file open as text. Memory does not grow
+    with the file. `progress` is told how many rows are done. The rest is as for `read_csv`.
+    """
+    if isinstance(output, (str, os.PathLike)):
+        if isinstance(source, (str, os.PathLike)):
+            refuse_overwrite(os.fspath(output), 0 if source == "-" else os.fspath(source))
+        with atomic_file(output) as file:
+            return predict_csv(model, source, file, encoding, decimal, header_line, progress)
+    with CsvReader(source, encoding, decimal, header_line) as reader:
+        model.score_rows(reader.table([[]] * len(reader.names), []))  # are the columns there?
+        added, notes = _added_names(model, reader.names)
+        output.write(",".join(_csv_cells([*reader.names, *added])) + "\n")
+        done = unscored = 0
+        first = ""
+        for batch in reader:
+            reasons = _write_batch(model, batch, output)
+            if reasons and not first:
+                first = f"{batch.place(min(reasons))} ({reasons[min(reasons)]})"
+            done, unscored = done + len(batch), unscored + len(reasons)
+            if progress:
+                progress(done)
+    if unscored:
+        notes.append(
+            f"no prediction for {unscored} of {count_of(done, 'row')}, first on {first}; "
+            f"see the column {quote_cell(added[-1])}"
+        )
+    return reader.notes + notes
+
+
+def _added_names(model: TableModel, names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the new columns' names, numbered where the input has them already, and notes."""
+    added, notes = [], []
+    for wanted in ["prediction", *(f"p_{label}" for label in model.classes_), "reason"]:
+        name, number = wanted, 1
+        while name in names or name in added:
+            number += 1
+            name = f"{wanted}_{number}"
+        if number > 1:
+            notes.append(f"the input has a column {quote_cell(wanted)}; ours is {quote_cell(name)}")
+        added.append(name)
+    return added, notes
+
+
+def _write_batch(model: TableModel, batch: Table, output: TextIO) -> dict[int, str]:
+    scores = model.score_rows(batch)
+    labels: dict[Any, str] = dict(zip(model.classes_, _csv_cells(list(map(str, model.classes_)))))
+    labels[None] = ""
+    blank = "," * (len(model.classes_) - 1)
+    reasons = [""] * len(batch)
+    for row, reason in scores.reasons.items():
+        reasons[row] = reason
+    columns = [
+        *map(_csv_cells, batch.columns),
+        map(labels.__getitem__, scores.predictions),
+        [",".join(map(repr, row)) if row else blank for row in scores.probabilities],
+        _csv_cells(reasons),
+    ]
+    output.write("\n".join(map(",".join, zip(*columns))) + "\n")
+    return scores.reasons
+
+
+def _csv_cells(cells: Sequence[Any]) -> Sequence[str]:
+    """Return text cells as CSV holds them, with an apostrophe before any formula."""
+    text = "\0" + "\0".join(cells) + "\0"
+    if "\n" in text or (any(sign in text for sign in "=+-@") and _MAY_HOLD_FORMULA(text)):
+        cells = ["'" + cell if _IS_FORMULA(cell) else cell for cell in cells]
+    for character in _NEEDS_QUOTES:
+        if character in text:
+            cells = [
+                '"' + cell.replace('"', '""') + '"'
+                if any(map(cell.__contains__, _NEEDS_QUOTES))
+                else cell
+                for cell in cells
+            ]
+            break
+    return cells

@@ -1,0 +1,219 @@
+"""From a table to what a fit needs: the rows used, their classes, and an encoding."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import fsum
+
+from ..errors import InputError
+from .cells import NA_WORDS, is_gap_cell, quote_cell
+from .encoding import GAP_CODE, CategoryColumn, Encoding, NumberColumn, gap_reason
+from .levels import merge_spellings, pick_level, settle_na_words
+from .lookalikes import is_totals_row, refuse_false_category, refuse_false_numbers
+from .notation import parse_numbers
+from .roles import Roles, as_name_list
+from .rows import RowAccount, read_row_weights
+from .table import count_of, list_cells
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .cells import Cell, Level
+    from .table import Table
+    from .table_model import TableModel
+
+_MOST_NUMBERED_CLASSES = 20
+
+
+class TableTraining:
+    """The rows that a model is fitted to.
+
+    `values` holds each source column of `encoding` as its `read` gives it, gaps unfilled, and
+    `y` each row's position among the levels of `target`, which are the classes.
+    """
+
+    def __init__(self, model: TableModel, table: Table) -> None:
+        self.notes = list(table.notes)
+        self.account = RowAccount(table)
+        self.account.require_rows()
+        survey = _Survey(model, table, self.account, self.notes)
+        self.fills_gaps = model.fill
+        self.weights: list[float] | None = (
+            None if survey.weights is None else list(self.account.kept(survey.weights))
+        )
+        self.target, self.y = survey.target_column(model.positive)
+        columns, self.values = map(list, zip(*map(survey.feature_column, survey.roles.features)))
+        self.encoding = Encoding(columns, survey.missing)
+        if self.account.dropped:
+            self.notes.append(str(self.account))
+        self.encoding = self.filled(self.values, self.weights)
+        for column, values in zip(self.encoding.columns, self.values):
+            if model.fill and (gaps := len(values) - len(_present(column, values, None))):
+                fill = f"{column.fill:.6g}" if column.kind == "number" else quote_cell(column.fill)
+                name = quote_cell(column.name)
+                self.notes.append(f"column {name}: {count_of(gaps, 'gap')} filled with {fill}")
+
+    def labels(self) -> list[str]:
+        """Return each row's class for the estimator: text that sorts in the classes' order."""
+        names = list(map(str, self.target.levels))
+        if names != sorted(set(names)):
+            names = [f"{k:0{len(str(len(names)))}}: {name}" for k, name in enumerate(names, 1)]
+        return list(map(names.__getitem__, self.y))
+
+    def filled(self, values: Sequence[Sequence[Any]], weights: Sequence[float] | None) -> Encoding:
+        """Return the encoding with its fills learned from these rows, if gaps are filled."""
+        if not self.fills_gaps:
+            return self.encoding
+        columns: list[NumberColumn | CategoryColumn] = []
+        for column, read in zip(self.encoding.columns, values):
+            present = _present(column, read, weights)
+            if not present:
+                raise InputError(f"column {quote_cell(column.name)} has only gaps in the rows used")
+            if isinstance(column, NumberColumn):
+                total = fsum(w for _, w in present)
+                columns.append(NumberColumn(column.name, fsum(w / total * x for x, w in present)))
+                continue
+            sizes = [0.0] * len(column.levels)
+            for code, weight in present:
+                sizes[code] += weight
+            fill = column.levels[sizes.index(max(sizes))]
+            columns.append(
+                CategoryColumn(column.name, column.levels, fill=fill, match=column.match)
+            )
+        return Encoding(columns, self.encoding.missing)
+
+
+def _present(
+    column: NumberColumn | CategoryColumn, values: Sequence[Any], weights: Sequence[float] | None
+) -> list[tuple[Any, float]]:
+    """Return (value, weight) for the rows that have no gap."""
+    gap = GAP_CODE if column.kind == "category" else None
+    return [(x, w) for x, w in zip(values, weights or [1.0] * len(values)) if x == x and x != gap]
+
+
+class _Survey:
+    """Decides each column's kind and leaves out rows. Levels come from the rows that remain."""
+
+    def __init__(
+        self, model: TableModel, table: Table, account: RowAccount, notes: list[str]
+    ) -> None:
+        self.table, self.account, self.notes = table, account, notes
+        self.roles = roles = Roles(model, table, notes)
+        self.declared = {word.strip().lower() for word in as_name_list(model.missing)}
+        self.missing = set(self.declared)
+        self.numbers: dict[str, list[float]] = {}
+        self.gap_cells: dict[str, set[Cell]] = {}
+        names = [roles.target, *roles.features]
+        parsed = {
+            name: parse_numbers(table, name, self.declared)
+            for name in names
+            if name not in roles.categorical
+        }
+        if is_totals_row(table, [p.values for p in parsed.values() if len(p.strays) < 2]):
+            account.leave_out([len(table) - 1], "a row of totals")
+        for name in names:
+            # A row with no target may be a footnote or a row of units: its text is no fault.
+            if name == roles.target or name == roles.features[0]:
+                unlabelled = set(account.out)
+            column = parsed.get(name)
+            if column and unlabelled.issuperset(column.strays) and not self._is_boolean(name):
+                self.numbers[name], gaps = column.values, column.gaps
+            else:
+                gaps = self._text_gaps(name, unlabelled)
+            if len(gaps) == len(table):
+                raise InputError(f"column {quote_cell(name)} has only gaps; leave it out")
+            if name == roles.target or not model.fill:
+                account.leave_out(gaps, gap_reason(name))
+        self.weights = None
+        if roles.weight is not None:
+            counts = model.counts is not None
+            self.weights = read_row_weights(table, roles.weight, counts, self.declared, account)
+        account.require_rows()
+
+    def _is_boolean(self, name: str) -> bool:
+        return isinstance(next((c for c in self.table.cells(name) if c is not None), None), bool)
+
+    def _text_gaps(self, name: str, unlabelled: set[int]) -> list[int]:
+        """Check that a column holds categories, and return the rows of its gaps."""
+        cells = self.table.cells(name)
+        blanks = self.gap_cells[name] = set()
+        counts = Counter([c for i, c in enumerate(cells) if i not in unlabelled])
+        keeps_na = name in self.roles.keep_na
+        declared = self.declared - NA_WORDS if keeps_na else self.declared
+        if name not in self.roles.categorical:
+            sure = Counter(
+                {c: n for c, n in counts.items() if not is_gap_cell(c, declared | NA_WORDS)}
+            )
+            out = "choose another target" if name == self.roles.target else "pass --exclude {0}"
+            remedy = f"or {out}, or --categorical {{0}} if its values are categories"
+            refuse_false_category(self.table, name, sure, remedy.format(quote_cell(name)))
+        if not keeps_na:
+            doubtful = (cell for cell in counts if not is_gap_cell(cell, declared))
+            self.missing |= settle_na_words(self.table, name, doubtful)
+        blanks.update(
+            c for c in set(cells) if is_gap_cell(c, declared if keeps_na else self.missing)
+        )
+        return [i for i, cell in enumerate(cells) if cell in blanks] if blanks else []
+
+    def _category(self, name: str, last: Level | None = None) -> tuple[CategoryColumn, list[int]]:
+        """Return a column as categories, the reference first and `last` last, with its codes."""
+        cells = self.account.kept(self.table.cells(name))
+        blanks = self.gap_cells.get(name, ())
+        counts: Counter[Any] = Counter(cells)
+        codes = {cell: GAP_CODE for cell in blanks if counts.pop(cell, 0)}
+        match = "trimmed" if name in self.roles.keep_case else "folded"
+        by_key = merge_spellings(name, counts, match, self.notes)
+        levels = list(by_key.values())
+        for wanted, place in ((self.roles.reference.get(name), 0), (last, len(levels))):
+            if wanted is not None:
+                level = pick_level(name, by_key, wanted, match)
+                levels.remove(level)
+                levels.insert(place, level)
+        column = CategoryColumn(name, levels, match=match)
+        codes.update((cell, column.code(cell)) for cell in counts)
+        return column, list(map(codes.__getitem__, cells))
+
+    def feature_column(self, name: str) -> tuple[NumberColumn | CategoryColumn, Sequence[Any]]:
+        if name not in self.numbers:
+            column, codes = self._category(name)
+            if len(column.levels) == 1:
+                level = quote_cell(column.levels[0])
+                self.notes.append(f"column {quote_cell(name)} is always {level}, so it has no term")
+            return column, codes
+        if name in self.roles.reference:
+            raise InputError(
+                f"column {quote_cell(name)} holds numbers, so it has no reference level; "
+                f"add --categorical {quote_cell(name)}"
+            )
+        if not self.roles.named:
+            refuse_false_numbers(
+                self.table, name, self.numbers[name], len(self.roles.features) == 1
+            )
+        return NumberColumn(name), self.account.kept(self.numbers[name])
+
+    def target_column(self, positive: Level | None) -> tuple[CategoryColumn, list[int]]:
+        name = self.roles.target
+        distinct = set(self.account.kept(self.numbers.get(name, ())))
+        whole = all(map(float.is_integer, distinct))
+        if len(distinct) > (_MOST_NUMBERED_CLASSES if whole else 2):
+            raise InputError(
+                f"column {quote_cell(name)} has {len(distinct)} different numbers, so the target "
+                "looks continuous; logistic regression predicts classes, so choose another "
+                f"target, or pass --categorical {quote_cell(name)} if these are classes"
+            )
+        column, codes = self._category(name, positive)
+        if len(column.levels) < 2:
+            dropped = f"; {self.account}" if self.account.dropped else ""
+            raise InputError(
+                f"column {quote_cell(name)}: every row used is {quote_cell(column.levels[0])}, "
+                f"and a fit needs two classes{dropped}"
+            )
+        if positive is not None and len(column.levels) > 2:
+            raise InputError(
+                f"--positive needs two classes, and column {quote_cell(name)} has "
+                f"{list_cells(column.levels)}; to compare the others with one of them, pass "
+                f"--reference {quote_cell(f'{name}={positive}')}"
+            )
+        return column, codes
