@@ -5,9 +5,11 @@ from __future__ import annotations
 import warnings
 from operator import getitem
 
+from .columns import Columns
 from .errors import AliasWarning, InputError
 from .metrics.inputs import list_labels
 from .splits import deal_rows
+from .training import TrainingSet, read_route
 from .validation import read_features, read_labels, read_weights
 
 TYPE_CHECKING = False
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from .columns import Columns
     from .model import LogisticRegression
 
     Preparation = Callable[[list[int], list[int]], tuple[Any, Any]]
@@ -48,6 +49,7 @@ class Folds:
 
     def __init__(
         self,
+        model: LogisticRegression,
         X: Any,
         y: Any,
         sample_weight: Any,
@@ -58,11 +60,22 @@ class Folds:
     ) -> None:
         self.y = read_labels(y)
         self.weights = read_weights(sample_weight, len(self.y))
+        if not self.y:
+            raise InputError("y: there are no rows; give some")
         self.counts = counts
         self.rows = [i for i in range(len(self.y)) if self.weights is None or self.weights[i]]
-        self.classes = sorted({self.y[row] for row in self.rows})
-        if len(self.classes) < 2:
-            raise InputError(f"y: expected rows of two or more classes, got only {self.classes}")
+        # Faults of the labels or the settings belong to no one fold, so a table with one empty
+        # column meets them here.
+        blank = Columns([{}], len(self.rows))
+        labels = [self.y[row] for row in self.rows]
+        weights = self.weights and list(filter(None, self.weights))
+        training = TrainingSet(blank, labels, weights, model.class_weight)
+        route = read_route(
+            model.solver, model.firth, model.tol, model.max_iter, model.learning_rate
+        )
+        training.problem(model.l2, model.l1, model.fit_intercept, route)
+        self.classes = training.classes
+        self.class_weights = dict(zip(self.classes, training.class_weights))
         if prepare is None:
             table = read_table_of(X, len(self.y))
             self.prepare: Preparation = lambda train, test: (table.take(train), table.take(test))
@@ -81,7 +94,7 @@ class Fold:
         weights = data.weights
         self.test_rows = sorted(hand)
         self.train_weights: list[float] | None = None
-        self.test_weights: list[float] | None = None
+        self.test_weights = [1.0] * len(hand)
         if weights and data.counts:
             train_rows = [row for row in data.rows if hand[row] < weights[row]]
             self.train_weights = [weights[row] - hand[row] for row in train_rows]

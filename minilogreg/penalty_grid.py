@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from itertools import repeat
-from math import ceil, fsum, log10, sqrt
+from math import ceil, log10, sqrt
 from operator import mul, sub, truediv
 
 from .errors import InputError
-from .metrics.inputs import flag_class, unit_weights
+from .metrics.inputs import flag_class, row_shares
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
-    from .columns import Columns
+    from .columns import Column
+    from .training import TrainingSet
 
 PATH_LENGTH = 20
 MAX_SEARCH_LENGTH = 60
@@ -26,7 +26,7 @@ def round_penalty(value: float) -> float:
 
 
 def _column_pull(
-    column: Sequence[float] | dict[int, float],
+    column: Column,
     shares: Sequence[float],
     residuals: Sequence[Sequence[float]],
     standardized: bool,
@@ -61,24 +61,17 @@ def _column_pull(
 
 
 class PenaltyGrid:
-    """The range in which a penalty matters, for these rows and their full weights.
+    """The range in which a penalty matters, for these training rows.
 
     At `top` the coefficients are all zero (L1) or shrunk to about a hundredth (L2). Below
     `released`, even the column in the smallest units has had its chance to enter the model.
     """
 
-    def __init__(
-        self,
-        penalty: str,
-        X: Columns,
-        y: Sequence[Any],
-        weights: Sequence[float] | None,
-        fit_intercept: bool,
-    ) -> None:
+    def __init__(self, penalty: str, training: TrainingSet, fit_intercept: bool) -> None:
         self.penalty = penalty
-        weights = unit_weights(weights or [1.0] * len(y))
-        shares = list(map(truediv, weights, repeat(fsum(weights))))
-        flags = [flag_class(y, label) for label in sorted(set(y))]
+        X = training.data
+        shares = row_shares(training.weights, len(X))
+        flags = [flag_class(training.labels, k) for k in range(len(training.classes))]
         rates = [sum(map(mul, flag, shares)) if fit_intercept else 1 / len(flags) for flag in flags]
         residuals = [
             list(map(mul, shares, map(sub, flag, repeat(rate)))) for flag, rate in zip(flags, rates)
@@ -114,7 +107,7 @@ class PenaltyGrid:
         return [round_penalty(top * 10 ** (-decades * k / steps)) for k in range(steps + 1)]
 
     def for_path(self, own: float) -> list[float]:
-        """Return even steps that show the coefficients' whole growth, and pass the `own` penalty."""
+        """Return even steps that show the coefficients' growth, and the model's `own` penalty."""
         top = max(self.top, own)
         bottom = self.released * (0.02 if self.penalty == "l1" else 0.003)
         if own:

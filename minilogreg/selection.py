@@ -9,6 +9,7 @@ from .evaluation import Evaluation
 from .folds import Fold, Folds, fit_copy, read_table_of
 from .metrics.inputs import check_option, mean_over_rows
 from .penalty_grid import PenaltyGrid, round_penalty
+from .training import TrainingSet, read_setting
 from .validation import read_labels, read_numbers, read_weights
 
 TYPE_CHECKING = False
@@ -54,15 +55,21 @@ class CrossValidation:
                 [a + (b - a) * share for a, b in zip(old, new)] if old else new
             )
 
-    def evaluation(self, threshold: float = 0.5) -> Evaluation | None:
-        """Return the metrics of all the folds' rows together, or None if no fold was scored."""
+    def evaluation(
+        self, threshold: float = 0.5, names: Sequence[Any] | None = None
+    ) -> Evaluation | None:
+        """Return the metrics of all the folds' rows together, or None if no fold was scored.
+
+        `names` stand for the `classes`, in their order.
+        """
         if not self._scored:
             return None
         rows, weights, probabilities = map(list, zip(*self._scored))
+        name = dict(zip(self.classes, self.classes if names is None else names))
         result = Evaluation(
-            list(map(self._y.__getitem__, rows)),
+            [name[self._y[row]] for row in rows],
             probabilities,
-            self.classes,
+            list(name.values()),
             threshold,
             weights if self._weighted else None,
             "cross-validated",
@@ -96,7 +103,7 @@ def cross_validate(
     encoding see training rows only. `tune(X_train, y_train, weights)` returns the settings to
     fit in a fold. `counts` says that the weights are numbers of identical rows.
     """
-    data = Folds(X, y, sample_weight, folds, seed, prepare, counts)
+    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
     progress = progress or _ignore_progress
     scored: list[tuple[int, float, list[float]]] = []
     failures = []
@@ -107,8 +114,7 @@ def cross_validate(
             fitted = fold.fit(
                 tune(fold.X_train, fold.y_train, fold.train_weights) if tune else model
             )
-            weights = fold.test_weights or [1.0] * len(hand)
-            scored += zip(fold.test_rows, weights, fitted.predict_proba(fold.X_test))
+            scored += zip(fold.test_rows, fold.test_weights, fitted.predict_proba(fold.X_test))
         except MinilogregError as error:
             failures.append(data.failure(k, error))
     progress(len(data.hands), len(data.hands))
@@ -149,7 +155,8 @@ def penalty_path(
     y = read_labels(y)
     table, weights = read_table_of(X, len(y)), read_weights(sample_weight, len(y))
     if values is None:
-        values = _grid_for(model, penalty, table, y, weights).for_path(getattr(model, penalty))
+        own = read_setting(penalty, getattr(model, penalty))
+        values = _grid_for(model, penalty, table, y, weights).for_path(own)
     penalties = _read_penalties(values)
     names = table.names or [f"x{j}" for j in range(len(table.columns))]
     path = PenaltyPath(penalty, names, sorted(set(y)))
@@ -192,13 +199,15 @@ class _PenaltySearch:
                 self.failures.append(data.failure(k, error))
         if not self.folds:
             raise InputError(f"{penalty} cannot be chosen, so give a number. {self.failures[0]}")
-        labels = [label for fold in self.folds for label in fold.y_test]
-        weights = [weight for fold in self.folds for weight in fold.test_weights or ()]
         # Class weights count here too, or the choice would work against them.
-        self.weights = _full_weights(model, labels, weights or None)
+        self.weights = [
+            data.class_weights[label] * weight
+            for fold in self.folds
+            for label, weight in zip(fold.y_test, fold.test_weights)
+        ]
         self.losses: dict[float, float] = {}
         self.last: Sequence[LogisticRegression | None] = [None] * len(self.folds)
-        self.best = self.last
+        self.best: Sequence[LogisticRegression | None] = self.last
         self.refusal: MinilogregError | None = None
 
     def attempt(self, value: float, starts: Sequence[LogisticRegression | None]) -> None:
@@ -262,7 +271,7 @@ def choose_penalty(
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
     search = _PenaltySearch(
-        model, penalty, Folds(X, y, sample_weight, folds, seed, prepare, counts)
+        model, penalty, Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
     )
     if values is None:
         first = search.folds[0]
@@ -286,13 +295,7 @@ def choose_penalty(
     return PenaltyChoice(penalty, search.losses, search.failures)
 
 
-def _full_weights(
-    model: LogisticRegression, y: Sequence[Any], weights: list[float] | None
-) -> list[float] | None:
-    return weights
-
-
 def _grid_for(
     model: LogisticRegression, penalty: str, X: Columns, y: list[Any], weights: list[float] | None
 ) -> PenaltyGrid:
-    return PenaltyGrid(penalty, X, y, _full_weights(model, y, weights), model.fit_intercept)
+    return PenaltyGrid(penalty, TrainingSet(X, y, weights, model.class_weight), model.fit_intercept)
