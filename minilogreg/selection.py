@@ -174,7 +174,7 @@ def penalty_path(
 class PenaltyChoice:
     """The `best` of the falling `values` of a `penalty`, by their cross-validated `log_losses`.
 
-    `failures` names any fold or value that had to be left out.
+    `failures` names any fold or value that had to be left out, or a search that found no least.
     """
 
     def __init__(self, penalty: str, losses: dict[float, float], failures: list[str]) -> None:
@@ -235,7 +235,14 @@ class _PenaltySearch:
         if last > 1.1 * least or last > second > 1.001 * least:
             return True
         # Under L1 the loss can rest, and then fall when another column enters.
-        return self.penalty == "l2" and abs(last - second) <= min(abs(second - third), 2e-5 * last)
+        all_in = self.penalty == "l2" or all(
+            fit and all(map(any, zip(*fit.coef_))) for fit in self.last
+        )
+        return all_in and abs(last - second) <= min(abs(second - third), 1e-4 * last)
+
+    def is_still_falling(self) -> bool:
+        weakest, *others = (self.losses[value] for value in sorted(self.losses))
+        return bool(others) and weakest < 0.99 * min(others)
 
     def midpoints(self) -> list[float]:
         """Return the values halfway from the best to each neighbour whose loss differs from it."""
@@ -292,6 +299,11 @@ def choose_penalty(
         for value in search.midpoints():
             search.attempt(value, search.best)
     progress(total, total)
+    if values is None and search.is_still_falling():
+        search.failures.append(
+            f"The cross-validated loss was still falling at the weakest {penalty} tried, as it "
+            "does when the classes are separated, so the coefficients' size means little."
+        )
     return PenaltyChoice(penalty, search.losses, search.failures)
 
 

@@ -139,6 +139,14 @@ def test_nothing_is_scored_when_every_fold_is_separated():
         ml.choose_penalty(LogisticRegression(), X, y, "l2", [0])
 
 
+@pytest.mark.parametrize("penalty", ["l2", "l1"])
+def test_a_loss_that_never_turns_is_reported(penalty):
+    X, y = [[k % 2 * 10 + k / 20] for k in range(20)], [0, 1] * 10
+    choice = ml.choose_penalty(LogisticRegression(), X, y, penalty, folds=2)
+    assert choice.best == choice.values[-1]
+    assert "still falling" in choice.failures[0]
+
+
 def test_a_class_of_one_row_costs_one_fold():
     X, y = problem(rows=40)
     y[7] = 2
@@ -180,6 +188,7 @@ def test_the_search_does_as_well_as_a_fine_grid(penalty, shape):
     # A hundredth of the loss is far inside its sampling error, which is a tenth on 80 rows.
     assert min(choice.log_losses) <= 1.01 * min(fine.log_losses)
     assert len(choice.values) < (30 if shape == "mixed units" else 15)
+    assert choice.failures == []
     assert steps == sorted(steps)
     assert steps[-1][0] == steps[-1][1]
 
