@@ -1,0 +1,1 @@
+"""The script that makes the fixed vectors. From conformance/: python -m make_vectors"""

@@ -1,0 +1,366 @@
+"""Mistakes in fitting, refusing and deciding."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..oracle.functions import plain_coding, softmax, surface_at, with_ones
+from ..protocol import Refused
+from .registry import Mistake, changing, fault, faulty_function
+
+
+def _weights(call: dict[str, Any]) -> Any:
+    return np.array(call["sample_weight"] or [1.0] * len(call["y"]), float)
+
+
+def _table(result: dict[str, Any]) -> Any:
+    return np.column_stack([result["intercept"], result["coef"]])
+
+
+def _with_table(result: dict[str, Any], table: Any, call: dict[str, Any]) -> dict[str, Any]:
+    scores = with_ones(call["X_new"]) @ (plain_coding(len(result["classes"])) @ table).T
+    return {**result, "intercept": table[:, 0], "coef": table[:, 1:], "proba": softmax(scores)}
+
+
+def _transformed(right: Mistake, call: dict[str, Any], change: Mistake) -> Any:
+    """Fit and score on changed rows, and report that fit as if it were of the rows given."""
+    rows = {name: change(np.array(call[name], float)).tolist() for name in ("X", "X_new")}
+    return right(**{**call, **rows})
+
+
+def _newton(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> dict[str, Any]:
+    """Take full Newton steps from zero, in the given units. There is no L1 term."""
+    classes = sorted(set(call["y"]))
+    y = [classes.index(label) for label in call["y"]]
+    table = np.zeros((plain_coding(len(classes)).shape[1], len(call["X"][0]) + 1))
+    for _ in range(steps):
+        at = surface_at(call["X"], y, table, call["sample_weight"], call["l2"], True)
+        if np.abs(at.gradient()).max() < small_slope:
+            break
+        table -= np.linalg.lstsq(at.hessian(), at.gradient(), rcond=None)[0].reshape(table.shape)
+    return _with_table({"classes": classes, "aliased": []}, table, call)
+
+
+def _otherwise(kind: str, instead: Mistake) -> Mistake:
+    """Return the mistake of doing something else where a refusal of this kind is due."""
+
+    def mistake(right: Mistake, **call: Any) -> Any:
+        try:
+            return right(**call)
+        except Refused as refusal:
+            if refusal.kind != kind:
+                raise
+        return instead(right, **call)
+
+    return mistake
+
+
+def _reporting(**changes: Mistake) -> Mistake:
+    """Return the mistake of fitting rightly, and then working out these keys anew."""
+
+    def mistake(right: Mistake, **call: Any) -> Any:
+        result = right(**call)
+        return {**result, **{key: change(result, call) for key, change in changes.items()}}
+
+    return mistake
+
+
+fault(
+    "hidden-ridge",
+    "FIT-1",
+    "fit",
+    "Adds a ridge of 1e-6 that nobody asked for.",
+    changing(l2=lambda call: call["l2"] + 1e-6),
+)
+fault(
+    "loose-tolerance",
+    "FIT-1",
+    "fit",
+    "Stops once the gradient is below 1e-4.",
+    lambda _, **call: _newton(call, 50, small_slope=1e-4),
+)
+fault(
+    "coefficients-in-scaled-units",
+    "FIT-2",
+    "fit",
+    "Standardises inside, and never maps back.",
+    _reporting(coef=lambda fit, call: fit["coef"] * np.std(call["X"], axis=0)),
+)
+fault(
+    "models-the-first-class",
+    "FIT-2",
+    "fit",
+    "Reports the coefficients of the wrong class.",
+    _reporting(coef=lambda fit, _: -fit["coef"], intercept=lambda fit, _: -fit["intercept"]),
+)
+fault(
+    "penalty-over-n-minus-1",
+    "FIT-3",
+    "fit",
+    "Scales the penalty by n − 1 rows for n.",
+    changing(l2=lambda call: call["l2"] * (1 - 1 / len(call["y"]))),
+)
+fault(
+    "halved-l1",
+    "FIT-4",
+    "fit",
+    "Puts the ½ of the L2 term on the L1 term too.",
+    changing(l1=lambda call: call["l1"] / 2),
+)
+fault(
+    "nearly-zero-coefficients",
+    "FIT-4",
+    "fit",
+    "Smooths |w|, so that no coefficient is exactly 0.",
+    _reporting(coef=lambda fit, call: np.where(fit["coef"], fit["coef"], 1e-13 * call["l1"])),
+)
+fault(
+    "weights-over-row-count",
+    "FIT-5",
+    "fit",
+    "Divides the weighted loss by n, not by Σs.",
+    changing(l2=lambda call: call["l2"] / _weights(call).mean()),
+)
+fault(
+    "root-weights",
+    "FIT-5",
+    "fit",
+    "Weights the loss by √s, as least squares weights its rows.",
+    changing(sample_weight=lambda call: np.sqrt(_weights(call)).tolist()),
+)
+fault(
+    "zero-weight-means-missing",
+    "FIT-5",
+    "fit",
+    "Takes a weight of 0 for the default of 1.",
+    changing(sample_weight=lambda call: [s or 1.0 for s in _weights(call).tolist()]),
+)
+fault(
+    "reference-class-rows",
+    "FIT-7",
+    "fit",
+    "Reports coefficients against the first class.",
+    _reporting(
+        intercept=lambda fit, _: fit["intercept"] - fit["intercept"][0] * (len(fit["coef"]) > 1),
+        coef=lambda fit, _: fit["coef"] - fit["coef"][0] * (len(fit["coef"]) > 1),
+    ),
+)
+fault(
+    "labels-sorted-as-text",
+    "FIT-8",
+    "fit",
+    "Puts the label 10 before the label 9.",
+    _reporting(classes=lambda fit, _: sorted(fit["classes"], key=str)),
+)
+fault(
+    "labels-in-order-of-appearance",
+    "FIT-8",
+    "fit",
+    "Orders the classes as the rows meet them.",
+    _reporting(classes=lambda _, call: list(dict.fromkeys(call["y"]))),
+)
+fault(
+    "newton-in-raw-units",
+    "FIT-9",
+    "fit",
+    "Neither centres nor scales, and truncates the solve.",
+    lambda _, **call: _newton(call, 50),
+)
+fault(
+    "scores-through-the-intercept",
+    "FIT-9",
+    "fit",
+    "Scores an offset column by b + w·x.",
+    _reporting(proba=lambda fit, call: _with_table(fit, _table(fit), call)["proba"]),
+)
+fault(
+    "last-batch-dropped",
+    "FIT-10",
+    "fit",
+    "Leaves out the rows after the last full batch of 8.",
+    changing(
+        sample_weight=lambda call: [
+            s * (i < len(call["y"]) // 8 * 8) for i, s in enumerate(_weights(call).tolist())
+        ]
+    ),
+)
+fault(
+    "intercept-always-fitted",
+    "FIT-11",
+    "fit",
+    "Ignores the request for no intercept.",
+    changing(fit_intercept=lambda call: True),
+)
+fault(
+    "stops-on-a-small-gradient",
+    "FIT-12",
+    "fit",
+    "Stops once the gradient is below 1e-8.",
+    lambda _, **call: _newton(call, 100, small_slope=1e-8),
+)
+fault(
+    "no-line-search",
+    "FIT-12",
+    "fit",
+    "Takes every Newton step in full.",
+    lambda _, **call: _newton(call, 100),
+)
+fault(
+    "shares-the-effect",
+    "FIT-14",
+    "fit",
+    "Spreads an effect over dependent columns, in silence.",
+    lambda _, **call: _newton(call, 50),
+)
+fault(
+    "complement-by-subtraction",
+    "FIT-16",
+    "fit",
+    "Finds the first probability as 1 minus the rest.",
+    _reporting(
+        proba=lambda fit, _: np.column_stack(
+            [1 - fit["proba"][:, 1:].sum(axis=1), fit["proba"][:, 1:]]
+        )
+    ),
+)
+fault(
+    "clipped-probabilities",
+    "FIT-16",
+    "fit",
+    "Keeps probabilities above 1e-15.",
+    _reporting(proba=lambda fit, _: np.maximum(fit["proba"], 1e-15)),
+)
+fault(
+    "new-rows-centred-afresh",
+    "FIT-16",
+    "fit",
+    "Centres new rows on their own mean.",
+    changing(
+        X_new=lambda call: (
+            call["X_new"] - np.mean(call["X_new"], axis=0) + np.mean(call["X"], axis=0)
+        ).tolist()
+    ),
+)
+fault(
+    "separation-goes-unnoticed",
+    "REF-1",
+    "fit",
+    "Returns wherever 25 steps have got to.",
+    _otherwise("separation", lambda _, **call: _newton(call, 25)),
+)
+fault(
+    "separation-as-slow-convergence",
+    "REF-2",
+    "fit",
+    "Only says that it ran out of steps.",
+    _otherwise("separation", lambda right, **call: right(**{**call, "l2": 1e-9, "max_iter": 1})),
+)
+fault(
+    "no-input-checks",
+    "REF-4",
+    "fit",
+    "Computes on whatever it is given.",
+    _otherwise("input", lambda _, **call: _newton(call, 25)),
+)
+fault(
+    "last-iterate-returned",
+    "REF-5",
+    "fit",
+    "Runs out of steps, and says nothing.",
+    _otherwise("convergence", lambda _, **call: _newton(call, call["max_iter"])),
+)
+fault(
+    "threshold-ignored",
+    "DEC-1",
+    "fit",
+    "Always predicts the likeliest class.",
+    changing(threshold=lambda call: 0.5),
+)
+fault(
+    "tie-goes-to-the-first-class",
+    "DEC-1",
+    "fit",
+    "Tests p > threshold.",
+    changing(threshold=lambda call: np.nextafter(call["threshold"], 2.0)),
+)
+fault(
+    "costs-exchanged",
+    "DEC-2",
+    "cost_threshold",
+    "Puts the cost of a miss on top.",
+    lambda right, false_alarm, miss: right(miss, false_alarm),
+)
+
+
+@faulty_function("FIT-3", "fit")
+def penalised_intercept(right: Mistake, **call: Any) -> Any:
+    """Fits the intercept as a column of ones, and penalises it with the rest."""
+    result = _transformed(right, {**call, "fit_intercept": False}, with_ones)
+    return _with_table(result, result["coef"], call)
+
+
+@faulty_function("FIT-3", "fit")
+def penalty_in_scaled_units(right: Mistake, **call: Any) -> Any:
+    """Standardises the columns inside, and leaves the penalty as it was."""
+    spreads = np.std(call["X"], axis=0)
+    spreads[spreads == 0] = 1.0
+    result = _transformed(right, call, lambda X: X / spreads)
+    return {**result, "coef": result["coef"] / spreads}
+
+
+@faulty_function("FIT-6", "fit")
+def one_against_the_rest(right: Mistake, **call: Any) -> Any:
+    """Fits one binary model for each class, and rescales their probabilities."""
+    result = right(**call)
+    apart = [right(**{**call, "y": [int(y == k) for y in call["y"]]}) for k in result["classes"]]
+    chances = np.column_stack([fit["proba"][:, 1] for fit in apart])
+    return {**result, "proba": chances / chances.sum(axis=1, keepdims=True)}
+
+
+@faulty_function("FIT-13", "fit")
+def singular_hessian_raises(right: Mistake, **call: Any) -> Any:
+    """Lets the linear solver's exception escape when columns are dependent."""
+    result = right(**call)
+    if result["aliased"]:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return result
+
+
+@faulty_function("FIT-15", "fit")
+def drops_correlated_columns(right: Mistake, **call: Any) -> Any:
+    """Drops a column when the earlier ones explain all but 1e-3 of its centred norm."""
+    centred = call["X"] - np.mean(call["X"], axis=0)
+    outside = np.abs(np.diag(np.linalg.qr(centred)[1])) / np.linalg.norm(centred, axis=0)
+    return _transformed(right, call, lambda X: X * (outside > 1e-3))
+
+
+@faulty_function("REF-1", "fit")
+def only_complete_separation(right: Mistake, **call: Any) -> Any:
+    """Looks for perfect prediction, and so misses quasi-complete separation."""
+    try:
+        return right(**call)
+    except Refused as refusal:
+        if refusal.details.get("separation") != "quasi-complete":
+            raise
+    return _newton(call, 25)
+
+
+@faulty_function("REF-3", "fit")
+def small_probability_means_separation(right: Mistake, **call: Any) -> Any:
+    """Reports separation when any fitted probability is below 1e-6."""
+    result = right(**call)
+    if result["proba"].min() < 1e-6:
+        raise Refused("separation")
+    return result
+
+
+@faulty_function("REF-4", "fit")
+def missing_cells_become_zero(right: Mistake, **call: Any) -> Any:
+    """Fills NaN and null cells with 0."""
+    return _transformed(right, call, np.nan_to_num) if _has_gap(call) else right(**call)
+
+
+def _has_gap(call: dict[str, Any]) -> bool:
+    return any(x is None or x != x for row in call["X"] + call["X_new"] for x in row)

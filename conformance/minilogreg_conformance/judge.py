@@ -1,0 +1,91 @@
+"""Comparing a result with what a vector expects, by the specification's tolerances."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+EPSILON = 2.0**-52
+TAU = 1e-8
+UNDERFLOW = 4 * 5e-324
+ALL_DIGITS = 16.0
+
+
+class Wrong(Exception):
+    """A result breaks a clause. The message says where, and by how much."""
+
+
+class Judge:
+    """Collects comparisons: the first that failed, and the fewest correct digits in any."""
+
+    def __init__(self) -> None:
+        self.fault: str | None = None
+        self.digits: float | None = None
+
+    def close(
+        self, place: str, got: Any, want: float, allowed: float, scale: float | None = None
+    ) -> None:
+        """Compare one number. Its digits are counted against `scale`, or else against `want`."""
+        got = math.nan if got is None else number(got, place)
+        same = got == want or (math.isnan(got) and math.isnan(want))
+        error = 0.0 if same else abs(got - want) if math.isfinite(got - want) else math.inf
+        finite = math.isfinite(want)
+        within = same or (finite and error <= allowed + UNDERFLOW)
+        scale = abs(want) if scale is None else scale
+        # A result that is rightly lost in rounding has no digits to count.
+        if finite and scale and (not within or scale > 1e3 * (allowed + UNDERFLOW)):
+            digits = max(0.0, -math.log10(max(error / scale, 10**-ALL_DIGITS)))
+            self.digits = digits if self.digits is None else min(self.digits, digits)
+        if not within and self.fault is None:
+            margin = f" ± {allowed:.2g}" if finite else ""
+            self.fault = f"{place} is {got!r}, expected {want!r}{margin}"
+
+    def nested(self, place: str, got: Any, want: Any, allowed: Any) -> None:
+        """Compare lists of any depth; `allowed` has their shape, or is one number for all."""
+        if not isinstance(want, list):
+            return self.close(place, got, want, allowed)
+        for i, item in enumerate(sized(got, len(want), place)):
+            bound = allowed[i] if isinstance(allowed, list) else allowed
+            self.nested(f"{place}[{i}]", item, want[i], bound)
+
+    def equal(self, place: str, got: Any, want: Any) -> None:
+        if got != want and self.fault is None:
+            self.fault = f"{place} is {got!r}, expected {want!r}"
+
+    def finish(self) -> None:
+        if self.fault is not None:
+            raise Wrong(self.fault)
+
+
+def number(got: Any, place: str) -> float:
+    if isinstance(got, bool) or not isinstance(got, (int, float)):
+        raise Wrong(f"{place} is {got!r:.60}, expected a number")
+    try:
+        return float(got)
+    except OverflowError:
+        raise Wrong(f"{place} is too large for a double") from None
+
+
+def sized(got: Any, length: int, place: str) -> list[Any]:
+    if not isinstance(got, list) or len(got) != length:
+        raise Wrong(f"{place} is {got!r:.60}, expected a list of {length}")
+    return got
+
+
+def numbers(got: Any, length: int, place: str) -> list[float]:
+    """Return a list of finite numbers, of this length."""
+    found = [number(item, f"{place}[{i}]") for i, item in enumerate(sized(got, length, place))]
+    if not all(map(math.isfinite, found)):
+        raise Wrong(f"{place} is {got!r:.60}, expected finite numbers")
+    return found
+
+
+def entry(got: Any, key: str) -> Any:
+    if not isinstance(got, dict) or key not in got:
+        raise Wrong(f'the result has no "{key}"')
+    return got[key]
+
+
+def budget(p: float, tau: float = TAU) -> float:
+    """Return the relative error that a fit may have in a probability or residual of this size."""
+    return tau * max(1.0, -math.log(max(p, 5e-324)))

@@ -1,0 +1,1 @@
+"""An independent implementation in numpy. It shares no code with minilogreg."""

@@ -1,0 +1,115 @@
+"""Running a property under Hypothesis, and keeping the smallest vector that fails."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import hypothesis
+from hypothesis import strategies as st
+
+from ..checks import Result, Vector, run_vector
+from ..implementation import Implementation
+
+# A body takes Hypothesis's `draw` and the adapter's capabilities, and yields vectors.
+Draw = Callable[[Any], Any]
+Body = Callable[[Draw, frozenset[str]], Iterable[Vector]]
+# Shrinking stops after this many tries, so that a slow adapter with many faults still finishes.
+MOST_SHRINKS = 250
+
+
+class Property(NamedTuple):
+    id: str
+    clause: str
+    needs: set[str]
+    factor: int
+    body: Body
+
+
+PROPERTIES: list[Property] = []
+
+
+def holds(clause: str, needs: str = "", name: str = "", factor: int = 1) -> Callable[[Body], Body]:
+    """Register a property. It is given `factor` times the profile's number of examples."""
+
+    def register(body: Body) -> Body:
+        label = (name or body.__name__).replace("_", "-")
+        PROPERTIES.append(
+            Property(f"{clause}/property-{label}", clause, set(needs.split()), factor, body)
+        )
+        return body
+
+    return register
+
+
+def identity_of(name: str, **args: Any) -> Vector:
+    return {"identity": name, "args": args}
+
+
+class _Broken(Exception):
+    """Tells Hypothesis that an example failed."""
+
+
+class _Enough(BaseException):
+    """Ends the search, past Hypothesis's own handlers."""
+
+
+class _Search:
+    def __init__(
+        self, found: Property, seed: int, implementation: Implementation, shrink: bool
+    ) -> None:
+        self.found, self.seed, self.implementation = found, seed, implementation
+        self.tries_left = MOST_SHRINKS if shrink else 0
+        self.results: list[Result] = []
+        self.failure: Result | None = None
+
+    def attempt(self, draw: Draw) -> None:
+        if self.failure:
+            self.tries_left -= 1
+            if self.tries_left < 0 or self.failure.lost:
+                raise _Enough
+        head = {"id": self.found.id, "clause": self.found.clause, "seed": self.seed}
+        for vector in self.found.body(draw, self.implementation.capabilities):
+            result = run_vector(
+                {**head, **vector, "clause": self.found.clause}, self.implementation
+            )
+            if result.failed:
+                self.failure = result
+                raise _Broken
+            self.results.append(result)
+
+
+def run_property(
+    found: Property, examples: int, seed: int, implementation: Implementation, shrink: bool
+) -> Result:
+    head = {"id": found.id, "clause": found.clause}
+    missing = found.needs - implementation.capabilities
+    if missing:
+        return Result(head, "unsupported", "does not declare " + ", ".join(sorted(missing)))
+    search = _Search(found, seed, implementation, shrink)
+
+    @hypothesis.seed(f"{found.id} {seed}")
+    @hypothesis.settings(
+        max_examples=examples * found.factor,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(st.data())
+    def test(data: st.DataObject) -> None:
+        search.attempt(data.draw)
+
+    # An adapter that fails only now and then has still failed.
+    with contextlib.suppress(_Broken, _Enough, hypothesis.errors.Flaky):
+        test()
+    if search.failure:
+        return search.failure
+    passed = [result for result in search.results if result.outcome == "passed"]
+    if not passed:
+        return search.results[0]._replace(vector=head)
+    digits = min((result.digits for result in passed if result.digits is not None), default=None)
+    return Result(head, "passed", digits=digits)
