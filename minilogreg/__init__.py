@@ -33,6 +33,7 @@ _HOMES = {
     "report.confusion": "plot_confusion_matrix",
     "report.curves": "plot_curves plot_loss_history plot_penalty_choice plot_penalty_path",
     "report.odds": "plot_odds_ratios",
+    "report.page": "evaluation_report fit_report",
     "report.performance": "plot_precision_recall plot_reliability plot_roc",
     "report.svg": "Picture",
 }
@@ -87,6 +88,8 @@ if TYPE_CHECKING:
     from .report.curves import plot_penalty_choice as plot_penalty_choice
     from .report.curves import plot_penalty_path as plot_penalty_path
     from .report.odds import plot_odds_ratios as plot_odds_ratios
+    from .report.page import evaluation_report as evaluation_report
+    from .report.page import fit_report as fit_report
     from .report.performance import plot_precision_recall as plot_precision_recall
     from .report.performance import plot_reliability as plot_reliability
     from .report.performance import plot_roc as plot_roc

@@ -18,7 +18,7 @@ def contour_loops(grid: Sequence[Sequence[float]], level: float) -> list[list[Ve
     grid its loop follows that edge, so that it can be filled, and `on_frame` is true.
 
     >>> sorted(contour_loops([[0, 0], [0, 4]], 1)[0])
-    [(0.25, 1.0, False), (1, 1, True), (1, 1, True), (1.0, 0.25, False)]
+    [(0.25, 1.0, False), (1.0, 0.25, False), (1, 1, True), (1, 1, True)]
     """
     inside = {(i, j) for i, row in enumerate(grid) for j, x in enumerate(row) if x >= level}
     crossings = {

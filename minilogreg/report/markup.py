@@ -20,6 +20,7 @@ h2{font-size:1.3em;margin:2em 0 .5em;padding-bottom:.2em;border-bottom:2px solid
 h3{font-size:1.05em;margin:1.4em 0 .4em}
 p,ul{margin:.6em 0}
 ul{padding-left:1.3em}
+li{white-space:pre-wrap}
 .aside,figcaption,footer{color:#566170;font-size:.875em}
 footer{margin-top:3em;border-top:1px solid #e6e9ee;padding-top:.6em}
 .caution{border-left:4px solid #d55e00;background:#fdf3ea;padding:.3em 1em;margin:1em 0}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from itertools import cycle
 
 from ..errors import InputError
 from ..metrics.inputs import check_whole
+from ..summary import Term
 from .axis import Axis
 from .chart import series_ink, svg_x_axis
 from .curves import expect_plottable
@@ -29,23 +31,28 @@ from .text import shorten_text, text_width, wrap_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..summary import Summary, Term
+    from ..summary import Summary
 
 _TERM_NAME_WIDTH, _FOREST_WIDTH = 200, 250
 
 
-def slope_terms(summary: Summary) -> list[Term]:
-    """Return the terms that have an odds ratio: all but the intercepts."""
-    return [term for term in summary.terms if term.name != "(intercept)"]
+def odds_terms(summary: Summary) -> list[Term]:
+    """Return the terms but the intercepts, each as a log odds ratio against the first class."""
+    terms = [term for term in summary.terms if term.name != "(intercept)"]
+    if summary.reference_class is not None:
+        return terms
+    # A penalised softmax scores every class, and only the differences between classes are odds.
+    first = terms[: len(terms) // len(summary.classes)]
+    return [
+        Term(term.label, term.name, term.coef - base.coef)
+        for term, base in zip(terms[len(first) :], cycle(first))
+    ]
 
 
 def odds_ratio_meaning(summary: Summary) -> str:
     """Say which odds an odds ratio multiplies."""
-    if len(summary.classes) == 2:
-        return f"the odds of {summary.classes[1]} against {summary.classes[0]}"
-    if summary.reference_class is None:
-        return "the odds of each class against the geometric mean of all classes"
-    return f"the odds of each class against {summary.reference_class}"
+    modelled = summary.classes[1] if len(summary.classes) == 2 else "each class"
+    return f"the odds of {modelled} against {summary.classes[0]}"
 
 
 def _strongest_terms(terms: list[Term], most: int) -> tuple[list[Term], str]:
@@ -61,7 +68,7 @@ def _strongest_terms(terms: list[Term], most: int) -> tuple[list[Term], str]:
 
 def _log_span(term: Term) -> list[float]:
     """Return log10 of the interval's low end, the odds ratio and the high end."""
-    coef = term.coef or 0.0
+    coef = term.coef
     return [(coef if x is None else x) / math.log(10) for x in (term.ci_low, coef, term.ci_high)]
 
 
@@ -132,7 +139,7 @@ def plot_odds_ratios(
     Past `max_terms`, those with the smallest p-values are shown, or without tests the largest.
     """
     expect_plottable(summary, "terms", "the result of model.summary()")
-    terms, chosen = _strongest_terms(slope_terms(summary), check_whole("max_terms", max_terms, 1))
+    terms, chosen = _strongest_terms(odds_terms(summary), check_whole("max_terms", max_terms, 1))
     if not terms:
         raise InputError("the model has only an intercept, and so no odds ratio to plot")
     names = (wrap_text(str(term.name), _TERM_NAME_WIDTH, LABEL_SIZE, 3) for term in terms)

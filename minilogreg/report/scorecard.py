@@ -65,7 +65,7 @@ def headline_tiles(evaluation: Evaluation) -> list[tuple[str, str, str]]:
     ]
 
 
-def performance_section(evaluation: Evaluation) -> list[str]:
+def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> list[str]:
     """Return the table of figures and the curves."""
     baseline, classes = _baseline_figures(evaluation), evaluation.classes
     rows = []
@@ -92,7 +92,7 @@ def performance_section(evaluation: Evaluation) -> list[str]:
     return [
         html_table(head, rows, worded=True),
         html_element("p", legend, "aside"),
-        html_list(evaluation.notes),
+        html_list(notes),
         html_figures(*figures_shown),
     ]
 

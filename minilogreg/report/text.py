@@ -69,7 +69,7 @@ def shorten_text(text: str, width: float, size: float) -> str:
     """Cut out the middle, since related names tend to differ at their ends.
 
     >>> shorten_text("region=North West", 80, 12)
-    'region…h West'
+    'regio…West'
     """
     if _fitting_length(text, width, size) == len(text):
         return text

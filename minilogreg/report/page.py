@@ -1,0 +1,180 @@
+"""The two reports, each one self-contained HTML page."""
+
+from __future__ import annotations
+
+from itertools import repeat
+
+from ..tables.encoding import CategoryColumn
+from .coefficients import coefficient_section, penalty_section
+from .curves import expect_plottable
+from .figures import show_count, show_share
+from .markup import html_caution, html_element, html_list, html_page, html_table, html_tiles
+from .performance import evaluation_basis
+from .scorecard import decision_section, headline_tiles, performance_section
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..evaluation import Evaluation
+    from ..summary import Summary
+    from ..tables.folding import TableValidation
+    from ..tables.rows import RowAccount
+    from ..tables.table_model import TableModel
+
+_MOST_NAMED_COLUMNS = 12
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def _what_is_modelled(model: TableModel) -> str:
+    expect_plottable(model, "require_fitted", "a TableModel")
+    model.require_fitted()
+    classes, names = model.classes_, list(dict.fromkeys(c.name for c in model.encoding_.columns))
+    outcome = (
+        f"the probability that {model.target} is {classes[1]} rather than {classes[0]}"
+        if len(classes) == 2
+        else f"a probability for each of the {len(classes):,} classes of {model.target}"
+    )
+    listed = ": " + ", ".join(names) if 0 < len(names) <= _MOST_NAMED_COLUMNS else ""
+    return (
+        f"This logistic regression gives {outcome}, from {_counted(len(names), 'column')}{listed}."
+    )
+
+
+def _how_it_was_fitted(model: TableModel) -> str:
+    fitted, choice = model.estimator_, model.penalty_choice_
+    penalties = [
+        f"an {name.upper()} penalty of {value:g}"
+        + (", chosen by cross-validation" if choice and choice.penalty == name else "")
+        for name, value in (("l2", fitted.l2), ("l1", fitted.l1))
+        if value
+    ]
+    text = f"It was fitted by {'Firth’s method' if fitted.firth else 'maximum likelihood'}"
+    text += f", with {' and '.join(penalties)}." if penalties else "."
+    if penalties and model.standardize:
+        text += " Number columns are penalised at unit variance, and reported in their own units."
+    if model.counts is not None:
+        text += f" Each row counts as many times as the column {model.counts} says."
+    elif model.weights is not None:
+        text += f" Rows have sampling weights, from the column {model.weights}."
+    return text
+
+
+def _rows_left_out(account: RowAccount) -> list[str]:
+    if not account.dropped:
+        return [html_element("p", f"All {account.used:,} rows were used.")]
+    total = account.used + account.dropped
+    text = f"Of {total:,} rows, {account.used:,} were used and {account.dropped:,} left out."
+    rows = [(reason, f"{len(places):,}") for reason, places in account.reasons.items()]
+    if sum(map(len, account.reasons.values())) > account.dropped:
+        text += " A row can have more than one reason."
+    return [html_element("p", text), html_table(["Reason left out", "Rows"], rows)]
+
+
+def _class_sizes(model: TableModel) -> str:
+    data = model._training_set()
+    sizes = [0.0] * len(model.classes_)
+    for code, weight in zip(data.y, data.weights or repeat(1.0)):
+        sizes[code] += weight
+    rows = [
+        (str(label), show_count(size), show_share(size / sum(sizes)))
+        for label, size in zip(model.classes_, sizes)
+    ]
+    unit = "Count" if model.counts is not None else "Weight" if data.weights else "Rows"
+    return html_table([model.target, unit, "Share"], rows)
+
+
+def _data_section(model: TableModel, account: RowAccount) -> list[str]:
+    columns = model.encoding_.columns
+    references = [
+        (column.name, f"{len(column.levels):,}", str(column.reference))
+        for column in columns
+        if isinstance(column, CategoryColumn)
+    ]
+    parts = [html_element("h2", "The data"), *_rows_left_out(account), _class_sizes(model)]
+    if references:
+        head = ["Category column", "Levels", "Reference level"]
+        parts.append(html_table(head, references, worded=True))
+    return [*parts, html_list(note for note in model.notes_ if note != str(account))]
+
+
+def _validation_caution(failures: Sequence[str], scored: Evaluation | None, used: int) -> str:
+    if scored is None:
+        lead = "The model could not be cross-validated, so this page gives no measure of accuracy."
+    else:
+        lead = (
+            f"Only {scored.rows:,} of the {used:,} rows could be cross-validated. "
+            "The others may be the hardest, so these figures may flatter the model."
+        )
+    return html_caution(lead, failures) if failures else ""
+
+
+def _validation_section(model: TableModel, scored: Evaluation) -> list[str]:
+    method = (
+        "The rows were dealt into folds with the classes in proportion, and each fold was scored "
+        "by a model fitted to the others, so these figures estimate how the model does on new rows "
+        f"like these. They cover {_counted(scored.rows, 'row')}, with {model.folds} folds asked "
+        f"for and seed {model.seed}."
+    )
+    if model.penalty_choice_:
+        method += " The penalty was chosen afresh inside each fold."
+    heading = html_element("h2", "Cross-validated performance")
+    return [heading, html_element("p", method), *performance_section(scored, scored.notes)]
+
+
+def _source_line(source: str | None) -> str:
+    return html_element("p", f"Data: {source}", "aside") if source else ""
+
+
+def fit_report(
+    model: TableModel,
+    summary: Summary | None = None,
+    cross_validation: TableValidation | None = None,
+    *,
+    source: str | None = None,
+) -> str:
+    """Return the HTML page on a fitted TableModel. `source` names the data, for the heading.
+
+    The summary and the cross-validation are computed if they are not given.
+    """
+    opening = f"{_what_is_modelled(model)} {_how_it_was_fitted(model)}"
+    account = model._training_set().account
+    validation = cross_validation or model.cross_validate()
+    scored = validation.evaluation(model.threshold)
+    used = ("Rows used", f"{account.used:,}", f"{account.dropped:,} left out")
+    body = [
+        _source_line(source),
+        html_element("p", opening),
+        html_tiles([used, *(headline_tiles(scored) if scored else ())]),
+        _validation_caution(validation.failures, scored, account.used),
+        *_data_section(model, account),
+        *coefficient_section(summary or model.summary()),
+        *penalty_section(model),
+        *(_validation_section(model, scored) if scored else ()),
+        *decision_section(model.classes_, model.threshold, model.costs, scored),
+    ]
+    return html_page(f"A model of {model.target}", body)
+
+
+def evaluation_report(
+    model: TableModel, evaluation: Evaluation, *, source: str | None = None
+) -> str:
+    """Return the HTML page on what `model.evaluate` found. `source` names the data."""
+    opening, basis = _what_is_modelled(model), evaluation_basis(evaluation)
+    flattery = "These are the rows that the model was fitted to, so the figures flatter it."
+    costs = model.costs if evaluation.threshold == model.threshold else None
+    body = [
+        _source_line(source),
+        html_element("p", opening),
+        html_tiles([("Rows scored", f"{evaluation.rows:,}", ""), *headline_tiles(evaluation)]),
+        html_caution(flattery) if evaluation.basis == "training rows" else "",
+        html_list(evaluation.notes),
+        html_element("h2", "Performance"),
+        html_element("p", f"{basis}."),
+        *performance_section(evaluation),
+        *decision_section(model.classes_, evaluation.threshold, costs, evaluation),
+    ]
+    return html_page(f"Evaluation of a model of {model.target}", body)
