@@ -10,18 +10,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    Estimator = TypeVar("Estimator", bound="Classifier")
+    Estimator = TypeVar("Estimator", bound="Configurable")
 
 
 def like_input(X: object, values: list[Any]) -> Any:
-    """Return the values as an array if X is an array, a data frame or a sparse matrix."""
-    if type(X) is list or not (hasattr(X, "__array__") or hasattr(X, "tocsc")):
-        return values
+    """Return the values as an array if X is an array, a data frame or a sparse matrix.
+
+    So too if scikit-learn is asking. Its tools hand on the user's lists but can read only arrays,
+    and a search that cannot read a result scores it NaN and carries on.
+    """
     numpy = sys.modules.get("numpy")  # the caller's own: it is never imported here
-    return numpy.asarray(values) if numpy else values
+    if numpy is None:
+        return values
+    is_array = type(X) is not list and (hasattr(X, "__array__") or hasattr(X, "tocsc"))
+    return numpy.asarray(values) if is_array or _sklearn_is_asking() else values
 
 
-class Classifier:
+def _sklearn_is_asking() -> bool:
+    """Say whether the method that called `like_input` was itself called by scikit-learn."""
+    caller = sys._getframe(2).f_back if "sklearn" in sys.modules else None
+    return caller is not None and str(caller.f_globals.get("__name__")).startswith("sklearn.")
+
+
+class Configurable:
     """Settings as scikit-learn reads and writes them: the constructor's arguments, by name."""
 
     def _defaults(self) -> dict[str, Any]:
@@ -46,6 +57,10 @@ class Classifier:
         defaults = self._defaults()
         shown = [f"{k}={v!r}" for k, v in self.get_params().items() if repr(v) != repr(defaults[k])]
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Classifier(Configurable):
+    """An estimator that scikit-learn knows for a classifier."""
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags

@@ -8,7 +8,7 @@ from operator import add, mul, sub, truediv
 
 from .columns import dense_column
 from .errors import InputError
-from .interop import Classifier, like_input
+from .interop import Configurable, like_input
 from .metrics.inputs import check_whole, mean_over_rows, row_shares
 from .scoring import Scorer
 from .validation import read_features, read_weights, show_value
@@ -25,7 +25,7 @@ MAX_DEGREE = 30
 MAX_CELLS_MADE = 100_000_000  # 3 GB of floats
 
 
-class Transformer(Classifier):
+class Transformer(Configurable):
     """What the transformers share: the columns that they were fitted on, and dense rows out."""
 
     def fit(self, X: Any, y: Any = None) -> Transformer:
@@ -67,7 +67,7 @@ class Transformer(Classifier):
     def _columns_of(self, X: Any, width_out: int = 0) -> tuple[list[Sequence[float]], int]:
         """Return X's columns in the fitted order, and its number of rows."""
         table = read_features(X)
-        columns = self._fitted_layout()._matched(table)
+        columns = self._fitted_layout().matched(table)
         made = width_out or sum(isinstance(column, dict) for column in columns)
         if made * len(table) > MAX_CELLS_MADE:
             raise InputError(

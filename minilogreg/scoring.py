@@ -44,7 +44,7 @@ class Scorer:
             return scores
         table = as_table(X)
         if isinstance(table, Columns):
-            scores = self._by_columns(self._matched(table), table.n_rows)
+            scores = self._by_columns(self.matched(table), table.n_rows)
         elif isinstance(table[0], dict):
             scores = [list(z) for z in zip(*map(self._of_mapping, table, range(len(table))))]
         else:
@@ -107,7 +107,7 @@ class Scorer:
         gaps = [x - self.centres[j] for j, x in known]
         return [b + inner(gaps, [w[j] for j, _ in known]) for w, b in zip(self.coef, self.offsets)]
 
-    def _matched(self, table: Columns) -> Sequence[Column]:
+    def matched(self, table: Columns) -> Sequence[Column]:
         """Return the table's columns in the model's order."""
         if self.names is None or table.names is None or list(table.names) == self.names:
             self._check_width(len(table.columns))

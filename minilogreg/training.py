@@ -63,6 +63,10 @@ class TrainingSet:
 
     def __init__(self, X: Any, y: Any, sample_weight: Any, class_weight: Any = None) -> None:
         self.data = read_features(X)
+        if hasattr(X, "shape") and not self.data.columns:
+            raise InputError(
+                "X: it has no columns; give some or, to fit the intercept alone, give [[], [], ...]"
+            )
         labels = read_labels(y)
         check_length("y", len(labels), self.data.n_rows)
         self.classes = _classes_of(labels)
