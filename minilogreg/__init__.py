@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "errors": "AliasWarning ConvergenceError InputError MinilogregError SeparationError "
     "SingularMatrixError",
+    "bridge.convert": "from_sklearn",
     "core.linalg": "solve",
     "core.special": "binary_cross_entropy categorical_cross_entropy log1pexp log_sigmoid "
     "log_softmax logit logsumexp odds sigmoid sigmoid_derivative softmax",
@@ -24,6 +25,7 @@ _HOMES = {
     "splits": "stratified_folds train_test_split",
     "model": "LogisticRegression",
     "summary": "Summary Term",
+    "tables.export": "export_scorer",
     "tables.modelfile": "load save",
     "tables.reading": "read_csv",
     "tables.scoring": "predict_csv",
@@ -41,6 +43,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .bridge.convert import from_sklearn as from_sklearn
     from .core.linalg import solve as solve
     from .core.special import binary_cross_entropy as binary_cross_entropy
     from .core.special import categorical_cross_entropy as categorical_cross_entropy
@@ -101,6 +104,7 @@ if TYPE_CHECKING:
     from .splits import train_test_split as train_test_split
     from .summary import Summary as Summary
     from .summary import Term as Term
+    from .tables.export import export_scorer as export_scorer
     from .tables.modelfile import load as load
     from .tables.modelfile import save as save
     from .tables.reading import read_csv as read_csv

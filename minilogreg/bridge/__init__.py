@@ -1,0 +1,1 @@
+"""Fitted scikit-learn models as ours. They are read by their attributes; nothing is imported."""
