@@ -71,7 +71,7 @@ class _ContourMap:
         chart = self.chart
         for x, y in line if line[0][1] < line[-1][1] else line[::-1]:
             framed = chart.left + 16 < x < chart.right - 16 and chart.top + 9 < y < chart.bottom - 9
-            if framed and all(abs(x - a) > 30 or abs(y - b) > 15 for a, b in self.labels):
+            if framed and all(abs(x - a) > 45 or abs(y - b) > 16 for a, b in self.labels):
                 halo = {"stroke": "#fff", "stroke_width": "3", "paint_order": "stroke"}
                 self.labels[x, y] = svg_text(x, y, label, "middle", fill=MUTED_INK, **halo)
                 return
@@ -134,7 +134,7 @@ def plot_decision_boundary(
     x_name, y_name = map(str, names or table.names or ("x0", "x1"))
     subtitle = "Black: the boundary. Contours: the probability of the region's own class."
     if len(classes) == 2:
-        subtitle = f"Black: threshold {threshold:.4g}. Contours: the probability of {classes[1]}."
+        subtitle = f"Black: threshold {threshold:.4g}. Contours: the probability of “{classes[1]}”."
     chart = Chart(title, subtitle, Axis(x_name, xs), Axis(y_name, ys))
 
     across, up = (

@@ -10,12 +10,16 @@ from .curves import plot_penalty_choice, plot_penalty_path
 from .figures import NO_FIGURE, show_figure, show_odds_ratio
 from .markup import html_element, html_figures, html_list, html_table
 from .odds import odds_ratio_meaning, odds_terms, plot_odds_ratios
+from .text import shorten_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..summary import Summary, Term
     from ..tables.table_model import TableModel
+    from .svg import Picture
 
+# A path is twenty more fits. Past this many rows times coefficients it would outlast the rest.
+_MOST_PATH_WORK = 200_000
 _FIT_STATISTICS = {
     "log_likelihood": "Log-likelihood",
     "deviance": "Deviance",
@@ -32,32 +36,45 @@ def _show_p_value(p: float | None) -> str:
 
 def _term_cells(term: Term, summary: Summary) -> dict[str, str]:
     """Return a term's row, by the heading of each column that this summary has."""
-    cells = {"Coefficient": show_figure(term.coef)}
+    is_ratio = term.name != "(intercept)"  # An intercept's exponential is an odds, not a ratio.
+    ratio = show_odds_ratio(term.coef) if is_ratio else ""
+    cells = {"Coefficient": show_figure(term.coef), "Odds ratio": ratio}
     if summary.errors:
-        cells["Standard error"] = show_figure(term.std_err)
+        ends = " to ".join(map(show_odds_ratio, (term.ci_low, term.ci_high)))
+        cells[f"Ratio’s {100 * summary.level:g}% interval"] = ends if is_ratio else ""
+        cells["Std. error of coefficient"] = show_figure(term.std_err)
         cells["p-value"] = _show_p_value(term.p_value)
-    if summary.reference_class is not None:
-        cells["Odds ratio"] = show_odds_ratio(term.coef)
-    if summary.errors:
-        ends = map(show_odds_ratio, (term.ci_low, term.ci_high))
-        cells[f"Its {100 * summary.level:g}% interval"] = " to ".join(ends)
     if term.aliased:
         cells = {**dict.fromkeys(cells, NO_FIGURE), "Coefficient": "aliased"}
-    elif term.name == "(intercept)":  # Its exponential is an odds, not a ratio of odds.
-        cells.update(dict.fromkeys(list(cells)[3 if summary.errors else 1 :], ""))
     return {"Term": term.name, **cells}
 
 
-def _coefficient_tables(summary: Summary) -> list[str]:
-    parts = []
-    for label, terms in groupby(summary.terms, key=lambda term: term.label):
-        if len(summary.classes) > 2:
-            against = summary.reference_class
-            heading = f"Score of {label}" if against is None else f"{label} against {against}"
-            parts.append(html_element("h3", heading))
-        rows = [_term_cells(term, summary) for term in terms]
-        parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
-    return parts
+def _score_table(summary: Summary) -> str:
+    """Return a penalised softmax's coefficients, with a column for each class."""
+    n = len(summary.terms) // len(summary.classes)
+    rows = [
+        [term.name, *(show_figure(same.coef) for same in summary.terms[j::n])]
+        for j, term in enumerate(summary.terms[:n])
+    ]
+    return html_table(["Term", *(shorten_text(str(c), 24, 1) for c in summary.classes)], rows)
+
+
+def coefficient_tables(summary: Summary) -> list[str]:
+    """Return every coefficient, and the notes on them."""
+    parts, notes = [], list(summary.notes)
+    if summary.reference_class is None:
+        parts.append(_score_table(summary))
+        notes.append("These are each class’s coefficients. Only their differences have meaning.")
+    else:
+        for label, terms in groupby(summary.terms, key=lambda term: term.label):
+            if len(summary.classes) > 2:
+                parts.append(html_element("h3", f"“{label}” against “{summary.reference_class}”"))
+            rows = [_term_cells(term, summary) for term in terms]
+            parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
+    if summary.errors:
+        kind = "Wald" if summary.ci == "wald" else "profile-likelihood"
+        notes.insert(0, f"Standard errors are {summary.errors}, with {kind} intervals.")
+    return [*parts, html_list(notes), *_fit_statistics(summary)]
 
 
 def _fit_statistics(summary: Summary) -> list[str]:
@@ -74,45 +91,48 @@ def _fit_statistics(summary: Summary) -> list[str]:
     return [heading, html_table(["Statistic", "Value"], rows)] if rows else []
 
 
-def coefficient_section(summary: Summary) -> list[str]:
-    """Return the odds ratios as a picture, every coefficient as a table, and the fit statistics."""
+def odds_section(model: TableModel, summary: Summary) -> list[str]:
+    """Return the odds ratios as a picture, and how to read them."""
     reading = (
         f"An odds ratio multiplies {odds_ratio_meaning(summary)}, for one more unit of a number "
         "column or for a level in place of its reference level, with the other columns held fixed. "
-        "A ratio of 1 changes nothing. Ratios depend on each column’s units, and show association, "
-        "not cause."
+        "A ratio of 1 changes nothing. Ratios show association, not cause."
     )
-    notes = list(summary.notes)
-    if summary.errors:
-        kind = "Wald" if summary.ci == "wald" else "profile-likelihood"
-        notes.insert(0, f"Standard errors are {summary.errors}, with {kind} intervals.")
-    if summary.reference_class is None:
-        notes.append("Only the differences between the classes’ scores have meaning.")
-    parts = [html_element("h2", "Coefficients and odds ratios"), html_element("p", reading)]
-    if odds_terms(summary):
-        caption = "To the right of the dashed line a term raises the odds."
-        parts.append(html_figures((plot_odds_ratios(summary, 30), caption)))
-    return [*parts, *_coefficient_tables(summary), html_list(notes), *_fit_statistics(summary)]
-
-
-def penalty_section(model: TableModel) -> list[str]:
-    """Return the penalty's path and how it was chosen, or nothing for a fit without one."""
-    parts, figures = [html_element("h2", "The penalty")], []
-    if model.penalty_choice_:
-        caption = "Lower is better. The dashed line is the penalty that was chosen."
-        figures.append((plot_penalty_choice(model.penalty_choice_), caption))
-    try:
-        path = model.path()
-    except MinilogregError as error:
-        parts.append(html_element("p", f"The penalty path could not be drawn: {error}"))
-    else:
-        if path is None:
-            return []
+    parts = [html_element("h2", "Odds ratios and coefficients"), html_element("p", reading)]
+    if not odds_terms(summary):
+        return parts
+    caption, scales = "To the right of the dashed line a term raises the odds.", None
+    if model.standardize and (model.estimator_.l1 or model.estimator_.l2):
         scales = model.term_scales()
-        path.coefs = [[list(map(mul, row, scales)) for row in coef] for coef in path.coefs]
-        units = "per standard deviation" if model.standardize else "in its own units"
-        caption = f"Each coefficient as the penalty grows, with a number column’s {units}."
-        if path.names:
-            chosen = getattr(model.estimator_, path.penalty)
-            figures.append((plot_penalty_path(path, chosen), caption))
-    return [*parts, html_figures(*figures)]
+        caption += " This picture is per standard deviation; the table is per unit."
+    return [*parts, html_figures((plot_odds_ratios(summary, 30, scales=scales), caption))]
+
+
+def _path_figure(model: TableModel) -> list[tuple[Picture, str]]:
+    path, scales = model.path(), model.term_scales()
+    if path is None or not scales:
+        return []
+    path.coefs = [[list(map(mul, row, scales)) for row in coef] for coef in path.coefs]
+    units = "per standard deviation" if model.standardize else "per unit"
+    caption = f"Coefficients, {units} of a number column, as the penalty grows."
+    return [(plot_penalty_path(path, getattr(model.estimator_, path.penalty)), caption)]
+
+
+def penalty_section(model: TableModel, summary: Summary) -> list[str]:
+    """Return how the penalty was chosen and what it does, or nothing for a fit without one."""
+    fitted, choice = model.estimator_, model.penalty_choice_
+    if not (fitted.l1 or fitted.l2):
+        return []
+    effect, figures = "The penalty pulls the coefficients towards 0.", []
+    if fitted.l1:
+        slopes = [coef for row in fitted.coef_ for coef in row]
+        effect += f" It holds {slopes.count(0):,} of the {len(slopes):,} at exactly 0."
+    if choice:
+        caption = "Lower is better. The dashed line is the penalty that was chosen."
+        figures.append((plot_penalty_choice(choice), caption))
+    if choice or summary.rows_used * len(summary.terms) <= _MOST_PATH_WORK:
+        try:
+            figures += _path_figure(model)
+        except MinilogregError as error:
+            effect += f" Its path could not be drawn: {error}"
+    return [html_element("h2", "The penalty"), html_element("p", effect), html_figures(*figures)]

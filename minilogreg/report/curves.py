@@ -133,7 +133,9 @@ def _penalty_chart(
     chart = Chart(title, subtitle, x_axis, Axis(label, ys))
     chart.series(curves)
     for x in marked:
-        chart.guide((x, chart.y_axis.low), (x, chart.y_axis.high), f"{penalty} = {chosen:.3g}")
+        chart.guide(
+            (x, chart.y_axis.low), (x, chart.y_axis.high), f"{penalty.upper()} = {chosen:.3g}"
+        )
     return chart.picture()
 
 

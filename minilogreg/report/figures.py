@@ -77,7 +77,7 @@ def show_odds_ratio(coef: float | None) -> str:
         return show_figure(math.exp(coef), 3)
     if math.isinf(coef):
         return "∞" if coef > 0 else "0"
-    if abs(coef) > 1e6:  # The coefficient's digits no longer fix those of the mantissa.
+    if abs(coef) >= 1e4:
         return f"exp({show_figure(coef, 3)})"
     power, fraction = divmod(coef / math.log(10), 1)
     return f"{10**fraction:.2f}e{power:.0f}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .text import escape_markup, isolate_rtl
+from .text import escape_markup, isolate_rtl, text_width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     from .svg import Picture
 
-_LONG_TABLE_ROWS = 30
+_LONG_TABLE_ROWS = 20  # A longer table may break across printed pages.
 _PAGE_STYLE = """
 :root{color-scheme:light}
 body{font:16px/1.5 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:900px;
@@ -21,37 +21,45 @@ h3{font-size:1.05em;margin:1.4em 0 .4em}
 p,ul{margin:.6em 0}
 ul{padding-left:1.3em}
 li{white-space:pre-wrap}
-.aside,figcaption,footer{color:#566170;font-size:.875em}
+.aside,figcaption,footer,small,dt{color:#566170;font-size:.875em;font-weight:400}
+small{display:block}
 footer{margin-top:3em;border-top:1px solid #e6e9ee;padding-top:.6em}
 .caution{border-left:4px solid #d55e00;background:#fdf3ea;padding:.3em 1em;margin:1em 0}
 .tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(150px,1fr));gap:10px}
 .tiles div{border:1px solid #d5dae1;border-radius:6px;padding:10px 14px}
-.tiles dt,.tiles small{font-size:.85rem;font-weight:400;color:#566170;display:block}
+.tiles small{font-size:.53em}
 .tiles dd{margin:0;font-size:1.6em;font-weight:600;line-height:1.35}
-.scroll{overflow:auto;margin:.8em 0}
-.long{max-height:80vh;border-bottom:1px solid #aab2bd}
+.scroll{overflow:auto;margin:.8em 0;max-width:100%}
 table{border-collapse:collapse;font-size:.9em;font-variant-numeric:tabular-nums}
 th,td{padding:.3em .7em;border-bottom:1px solid #e6e9ee;text-align:right;vertical-align:top}
 td{white-space:nowrap}
-thead th{position:sticky;top:0;background:#eef1f5;overflow-wrap:normal;vertical-align:bottom}
-tr>:first-child{text-align:left;min-width:8em}
-tbody th{font-weight:400}
-.worded tr>:last-child{text-align:left;white-space:normal;min-width:9em}
+thead th{background:#eef1f5;overflow-wrap:normal;vertical-align:bottom}
+tr>:first-child{text-align:left}
+.wordy tbody th{overflow-wrap:anywhere;min-width:10em}
+thead th:last-child{white-space:nowrap}
+tbody th{font-weight:400;overflow-wrap:normal}
 .marked>*{background:#e3f0f9;font-weight:600}
-.figures{display:flex;flex-wrap:wrap;gap:20px 24px;margin:1em 0}
-figure{margin:0;max-width:100%}
+.beside{display:flex;flex-wrap:wrap;gap:0 20px}
+figure{margin:.7em 0;max-width:100%}
 figure div{overflow-x:auto}
 figure svg{display:block;width:100%;height:auto}
 figcaption{padding:0 10px}
+@media(max-width:600px){
+body{font-size:15px;padding:12px 10px 32px}
+table{font-size:.85em}
+th,td{padding:.3em .45em}
+.scroll{background:linear-gradient(to left,#fff 50%,#fff0) right/40px 100% no-repeat local,
+linear-gradient(to left,#0004,#0000) right/14px 100% no-repeat}
+}
 @page{margin:16mm}
 @media print{
 body{font-size:10pt;max-width:none;padding:0;print-color-adjust:exact}
 h2,h3{break-after:avoid}
 figure,tr,.tiles,.caution,.scroll:not(.long){break-inside:avoid}
-.scroll,figure div{overflow:visible;max-height:none}
-td{white-space:normal;overflow-wrap:normal}
-thead th{position:static}
-figure{zoom:.74}
+.scroll,figure div{overflow:visible}
+table{font-size:.85em}
+th,td{padding:.25em .5em}
+figure{zoom:.76}
 figure svg{min-width:0!important}
 figcaption{font-size:1.15em}
 }
@@ -94,17 +102,18 @@ def html_table(
     head: Sequence[str],
     rows: Sequence[Sequence[str]],
     marked: int | None = None,
-    worded: bool = False,
+    remarks: Sequence[str] = (),
 ) -> str:
-    """Return a table of a name and then figures, a row. If `worded`, the last column is prose."""
+    """Return a table whose rows are a name and then figures. A remark goes under a row's name."""
     lines = [
         ('<tr class="marked">' if i == marked else "<tr>")
-        + html_element("th", name)
+        + f"<th>{html_text(name)}{html_element('small', remarks[i]) if remarks else ''}</th>"
         + "".join(html_element("td", cell) for cell in cells)
         + "</tr>\n"
         for i, (name, *cells) in enumerate(rows)
     ]
-    classes = "scroll" + " long" * (len(rows) > _LONG_TABLE_ROWS) + " worded" * worded
+    wordy = any(text_width(row[0], 1) > 8 for row in rows)
+    classes = "scroll" + " long" * (len(rows) > _LONG_TABLE_ROWS) + " wordy" * wordy
     names = "".join(html_element("th", name) for name in head)
     return (
         f'<div class="{classes}"><table><thead><tr>{names}</tr></thead>\n'
@@ -112,18 +121,22 @@ def html_table(
     )
 
 
+def html_beside(blocks_markup: Iterable[str]) -> str:
+    """Set tables or figures side by side, where there is room."""
+    return f'<div class="beside">{"".join(blocks_markup)}</div>'
+
+
 def html_figures(*figures: tuple[Picture, str]) -> str:
-    """Return (picture, caption) figures, side by side where there is room.
+    """Return (picture, caption) figures.
 
     On a narrow screen a picture shrinks only while it can be read, and then scrolls.
     """
-    markup = "".join(
+    return html_beside(
         f'<figure style="width:{picture.width}px"><div>'
         + picture.svg.replace("<svg", f'<svg style="min-width:{0.72 * picture.width:.0f}px"', 1)
         + f"</div>{html_element('figcaption', caption)}</figure>"
         for picture, caption in figures
     )
-    return f'<div class="figures">{markup}</div>'
 
 
 def html_page(title: str, body_markup: Iterable[str]) -> str:

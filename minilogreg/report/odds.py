@@ -8,6 +8,7 @@ from itertools import cycle
 from ..errors import InputError
 from ..metrics.inputs import check_whole
 from ..summary import Term
+from ..validation import read_numbers
 from .axis import Axis
 from .chart import series_ink, svg_x_axis
 from .curves import expect_plottable
@@ -31,6 +32,8 @@ from .text import shorten_text, text_width, wrap_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..summary import Summary
 
 _TERM_NAME_WIDTH, _FOREST_WIDTH = 200, 250
@@ -49,10 +52,18 @@ def odds_terms(summary: Summary) -> list[Term]:
     ]
 
 
+def _scaled_term(term: Term, scale: float) -> Term:
+    scaled = Term(term.label, term.name, scale * term.coef, term.aliased)
+    scaled.z = term.z
+    if term.ci_low is not None and term.ci_high is not None:
+        scaled.ci_low, scaled.ci_high = scale * term.ci_low, scale * term.ci_high
+    return scaled
+
+
 def odds_ratio_meaning(summary: Summary) -> str:
     """Say which odds an odds ratio multiplies."""
-    modelled = summary.classes[1] if len(summary.classes) == 2 else "each class"
-    return f"the odds of {modelled} against {summary.classes[0]}"
+    modelled = f"“{summary.classes[1]}”" if len(summary.classes) == 2 else "each class"
+    return f"the odds of {modelled} against “{summary.classes[0]}”"
 
 
 def _strongest_terms(terms: list[Term], most: int) -> tuple[list[Term], str]:
@@ -77,8 +88,8 @@ def _odds_axis(terms: list[Term]) -> Axis:
     ends = [end for term in terms for end in _log_span(term) if math.isfinite(end)]
     reaches = sorted(max(map(abs, _log_span(term))) for term in terms if term.coef)
     usual = reaches[(len(reaches) - 1) // 2] if reaches else 0.0
-    limit = max(5.0, 4 * usual)
-    spanned = [max(-limit, min(limit, end)) for end in ends]
+    limit = max(8.0, 4 * usual)
+    spanned = [end for end in ends if abs(end) <= limit]
     return Axis("Odds ratio (log scale)", [-0.002, 0.002, *spanned], log=True)
 
 
@@ -132,14 +143,26 @@ def _forest_rows(
 
 
 def plot_odds_ratios(
-    summary: Summary, max_terms: int = 40, *, title: str = "Odds ratios"
+    summary: Summary,
+    max_terms: int = 40,
+    *,
+    scales: Sequence[float] | None = None,
+    title: str = "Odds ratios",
 ) -> Picture:
     """Plot the odds ratios of `model.summary()`, with their intervals where it has them.
 
     Past `max_terms`, those with the smallest p-values are shown, or without tests the largest.
+    `scales` gives each column's standard deviation, to plot ratios that compare across units.
     """
     expect_plottable(summary, "terms", "the result of model.summary()")
-    terms, chosen = _strongest_terms(odds_terms(summary), check_whole("max_terms", max_terms, 1))
+    terms, unit = odds_terms(summary), "unit of each term"
+    if scales is not None:
+        sizes, columns = read_numbers(scales, "scales"), len(terms) // (len(summary.classes) - 1)
+        if len(sizes) != columns or min(sizes, default=0) < 0:
+            raise InputError(f"scales: expected {columns} standard deviations, one a column")
+        terms = list(map(_scaled_term, terms, cycle(sizes)))
+        unit = "standard deviation of a number column"
+    terms, chosen = _strongest_terms(terms, check_whole("max_terms", max_terms, 1))
     if not terms:
         raise InputError("the model has only an intercept, and so no odds ratio to plot")
     names = (wrap_text(str(term.name), _TERM_NAME_WIDTH, LABEL_SIZE, 3) for term in terms)
@@ -150,10 +173,8 @@ def plot_odds_ratios(
 
     bounded = any(term.ci_low is not None for term in terms)
     intervals = f", with {100 * summary.level:g}% intervals" if bounded else ""
-    subtitle = (
-        f"Per unit of each term{intervals}.{chosen} They multiply {odds_ratio_meaning(summary)}."
-    )
-    heading, top = svg_heading(title, subtitle, width)
+    subtitle = f"Per {unit}{intervals}.{chosen} They multiply {odds_ratio_meaning(summary)}."
+    heading, top = svg_heading(title, subtitle, min(width, 490))
     axis = _odds_axis([term for term in terms if not term.aliased])
     rows, bottom = _forest_rows(summary, terms, axis, left, top)
     one = left + _FOREST_WIDTH * axis.share(0.0)

@@ -5,10 +5,18 @@ from __future__ import annotations
 from itertools import repeat
 
 from ..tables.encoding import CategoryColumn
-from .coefficients import coefficient_section, penalty_section
+from .coefficients import coefficient_tables, odds_section, penalty_section
 from .curves import expect_plottable
 from .figures import show_count, show_share
-from .markup import html_caution, html_element, html_list, html_page, html_table, html_tiles
+from .markup import (
+    html_beside,
+    html_caution,
+    html_element,
+    html_list,
+    html_page,
+    html_table,
+    html_tiles,
+)
 from .performance import evaluation_basis
 from .scorecard import decision_section, headline_tiles, performance_section
 
@@ -23,6 +31,7 @@ if TYPE_CHECKING:
     from ..tables.table_model import TableModel
 
 _MOST_NAMED_COLUMNS = 12
+_MOST_TERMS_IN_PLACE = 40  # More would bury the results, so they go last.
 
 
 def _counted(n: int, noun: str) -> str:
@@ -34,7 +43,7 @@ def _what_is_modelled(model: TableModel) -> str:
     model.require_fitted()
     classes, names = model.classes_, list(dict.fromkeys(c.name for c in model.encoding_.columns))
     outcome = (
-        f"the probability that {model.target} is {classes[1]} rather than {classes[0]}"
+        f"the probability that {model.target} is “{classes[1]}” rather than “{classes[0]}”"
         if len(classes) == 2
         else f"a probability for each of the {len(classes):,} classes of {model.target}"
     )
@@ -63,15 +72,13 @@ def _how_it_was_fitted(model: TableModel) -> str:
     return text
 
 
-def _rows_left_out(account: RowAccount) -> list[str]:
+def _rows_accounted(account: RowAccount) -> str:
     if not account.dropped:
-        return [html_element("p", f"All {account.used:,} rows were used.")]
+        return f"All {account.used:,} rows were used."
     total = account.used + account.dropped
     text = f"Of {total:,} rows, {account.used:,} were used and {account.dropped:,} left out."
-    rows = [(reason, f"{len(places):,}") for reason, places in account.reasons.items()]
-    if sum(map(len, account.reasons.values())) > account.dropped:
-        text += " A row can have more than one reason."
-    return [html_element("p", text), html_table(["Reason left out", "Rows"], rows)]
+    overlap = sum(map(len, account.reasons.values())) > account.dropped
+    return text + " A row can have more than one reason." if overlap else text
 
 
 def _class_sizes(model: TableModel) -> str:
@@ -88,17 +95,23 @@ def _class_sizes(model: TableModel) -> str:
 
 
 def _data_section(model: TableModel, account: RowAccount) -> list[str]:
-    columns = model.encoding_.columns
+    reasons = [(reason, f"{len(places):,}") for reason, places in account.reasons.items()]
     references = [
-        (column.name, f"{len(column.levels):,}", str(column.reference))
-        for column in columns
+        (f"{column.name}={column.reference}", f"{len(column.levels):,}")
+        for column in model.encoding_.columns
         if isinstance(column, CategoryColumn)
     ]
-    parts = [html_element("h2", "The data"), *_rows_left_out(account), _class_sizes(model)]
-    if references:
-        head = ["Category column", "Levels", "Reference level"]
-        parts.append(html_table(head, references, worded=True))
-    return [*parts, html_list(note for note in model.notes_ if note != str(account))]
+    tables = [
+        html_table(["Reason left out", "Rows"], reasons) if reasons else "",
+        _class_sizes(model),
+        html_table(["Reference level", "Levels in all"], references) if references else "",
+    ]
+    return [
+        html_element("h2", "The data"),
+        html_element("p", _rows_accounted(account)),
+        html_beside(tables),
+        html_list(note for note in model.notes_ if note != str(account)),
+    ]
 
 
 def _validation_caution(failures: Sequence[str], scored: Evaluation | None, used: int) -> str:
@@ -113,11 +126,11 @@ def _validation_caution(failures: Sequence[str], scored: Evaluation | None, used
 
 
 def _validation_section(model: TableModel, scored: Evaluation) -> list[str]:
+    folds = f"{model.folds} folds" if model.folds <= scored.rows else "folds"
     method = (
-        "The rows were dealt into folds with the classes in proportion, and each fold was scored "
-        "by a model fitted to the others, so these figures estimate how the model does on new rows "
-        f"like these. They cover {_counted(scored.rows, 'row')}, with {model.folds} folds asked "
-        f"for and seed {model.seed}."
+        f"The rows were dealt at random (seed {model.seed}) into {folds}, with the classes in "
+        "proportion, and each fold was scored by a model fitted to the others. So these figures, "
+        f"from {_counted(scored.rows, 'row')}, estimate how the model does on new rows like them."
     )
     if model.penalty_choice_:
         method += " The penalty was chosen afresh inside each fold."
@@ -145,16 +158,23 @@ def fit_report(
     validation = cross_validation or model.cross_validate()
     scored = validation.evaluation(model.threshold)
     used = ("Rows used", f"{account.used:,}", f"{account.dropped:,} left out")
+    summary = summary or model.summary()
+    tables, appendix = coefficient_tables(summary), []
+    if len(summary.terms) > _MOST_TERMS_IN_PLACE:
+        appendix = [html_element("h2", "Every coefficient"), *tables]
+        tables = [html_element("p", f"All {len(summary.terms):,} coefficients are at the end.")]
     body = [
         _source_line(source),
         html_element("p", opening),
         html_tiles([used, *(headline_tiles(scored) if scored else ())]),
         _validation_caution(validation.failures, scored, account.used),
         *_data_section(model, account),
-        *coefficient_section(summary or model.summary()),
-        *penalty_section(model),
+        *odds_section(model, summary),
+        *tables,
+        *penalty_section(model, summary),
         *(_validation_section(model, scored) if scored else ()),
         *decision_section(model.classes_, model.threshold, model.costs, scored),
+        *appendix,
     ]
     return html_page(f"A model of {model.target}", body)
 

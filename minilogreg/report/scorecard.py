@@ -72,10 +72,10 @@ def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> li
     for name, title in EVALUATION_FIGURES.items():
         show = show_figure if name in ("log_loss", "brier") else show_score
         figures = show(getattr(evaluation, name)), show(baseline.get(name))
-        rows.append((title, *figures, _FIGURE_MEANINGS[name]))
-    head = ["Figure", evaluation.basis.capitalize(), "No features", "Meaning"]
+        rows.append((title, *figures))
+    head = ["Figure", evaluation.basis.capitalize(), "No features"]
     which = (
-        f"“The class” is {classes[1]}. Accuracy, precision, recall and F1 are at the threshold."
+        f"The class is “{classes[1]}”. Accuracy, precision, recall and F1 are at the threshold."
         if len(classes) == 2
         else "From ROC AUC on, a figure is the mean of each class against the rest."
     )
@@ -87,10 +87,10 @@ def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> li
             (plot_roc(evaluation), "The nearer the top left, the better the rows are ranked."),
             (plot_precision_recall(evaluation), "What finding more of a class costs in precision."),
         ]
-    figures_shown.append((plot_confusion_matrix(evaluation), "Blue is right; orange is wrong."))
+    figures_shown.append((plot_confusion_matrix(evaluation), "Orange cells are errors."))
     legend = f"“No features” gives every row the classes’ overall shares. {which}"
     return [
-        html_table(head, rows, worded=True),
+        html_table(head, rows, remarks=[_FIGURE_MEANINGS[name] for name in EVALUATION_FIGURES]),
         html_element("p", legend, "aside"),
         html_list(notes),
         html_figures(*figures_shown),
@@ -143,6 +143,28 @@ def _class_table(evaluation: Evaluation) -> str:
     return html_table(["Class", "Actual", "Predicted", "Right", "Recall", "Precision"], rows)
 
 
+def _threshold_rule(positive: object, threshold: float, costs: Sequence[float] | None) -> str:
+    rule = f"A row is predicted to be “{positive}” at a probability of {threshold:.4g} or more."
+    if costs:
+        return (
+            f"{rule} If the probabilities are reliable, that threshold costs least when a false "
+            f"alarm costs {costs[0]:g} and a miss costs {costs[1]:g}."
+        )
+    equal = " That treats a false alarm and a miss as equally costly."
+    return rule + equal if threshold == 0.5 else rule
+
+
+def _threshold_outcome(evaluation: Evaluation) -> str:
+    (cleared, alarms), (missed, found) = evaluation.confusion
+    negative, positive = evaluation.classes
+    return (
+        f"{evaluation_basis(evaluation)}: of the {show_count(found + missed)} that are "
+        f"“{positive}”, it finds {show_count(found)} and misses {show_count(missed)}. "
+        f"Of the {show_count(alarms + cleared)} that are “{negative}”, it raises a false alarm on "
+        f"{show_count(alarms)}. A lower threshold trades misses for false alarms."
+    )
+
+
 def decision_section(
     classes: Sequence[object],
     threshold: float,
@@ -151,26 +173,17 @@ def decision_section(
 ) -> list[str]:
     """Return the rule that turns probabilities into classes, and what follows from it."""
     if len(classes) > 2:
-        parts = [html_element("h2", "Predictions by class")]
-        parts.append(html_element("p", "Each row is predicted to be of its likeliest class."))
-    else:
-        rule = f"A row is predicted to be {classes[1]} at a probability of {threshold:.4g} or more."
-        if costs:
-            alarm, miss = (f"{cost:g}" for cost in costs)
-            rule += f" That costs least when a false alarm costs {alarm} and a miss costs {miss}."
-        elif threshold == 0.5:
-            rule += " That treats a false alarm and a miss as equally costly."
-        parts = [html_element("h2", "The threshold"), html_element("p", rule)]
-    if evaluation is None:
+        rule = "Each row is predicted to be of its likeliest class."
+        parts = [html_element("h2", "Predictions by class"), html_element("p", rule)]
+        if evaluation:
+            parts += [
+                html_element("p", f"{evaluation_basis(evaluation)}:"),
+                _class_table(evaluation),
+            ]
         return parts
-    basis = html_element("p", f"{evaluation_basis(evaluation)}.", "aside")
-    if len(classes) > 2:
-        return [*parts, _class_table(evaluation), basis]
-    (cleared, alarms), (missed, found) = evaluation.confusion
-    outcome = (
-        f"So the model finds {show_count(found)} of the {show_count(found + missed)} "
-        f"that are {classes[1]} and misses {show_count(missed)}. It raises a false alarm on "
-        f"{show_count(alarms)} of the {show_count(alarms + cleared)} that are {classes[0]}. "
-        "A lower threshold trades misses for false alarms:"
-    )
-    return [*parts, html_element("p", outcome), _threshold_table(evaluation, costs), basis]
+    rule = _threshold_rule(classes[1], threshold, costs)
+    parts = [html_element("h2", "The threshold"), html_element("p", rule)]
+    if evaluation:
+        parts.append(html_element("p", _threshold_outcome(evaluation)))
+        parts.append(_threshold_table(evaluation, costs))
+    return parts
