@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 ARMIJO = 1e-4  # the share of the promised decrease that a step must deliver
 VALUE_NOISE = 1e-12  # relative changes of f below this may be rounding
 NEGLIGIBLE_MOVE = 1e-9
+LONGEST_MOVE = 48.0  # f can fall while rows of little weight are flung where all curvature is lost
 PROOF_OF_EXISTENCE = 0.01  # on separated data every Newton step moves some score by about 1
 LBFGS_MEMORY = 20
 
@@ -56,22 +57,20 @@ def minimise(point: Point, steps: Steps, tol: float | None, max_iter: int) -> So
 
 
 def line_search(objective: PenalisedLoss, point: Point, step: Vector) -> tuple[Point, float]:
-    """Halve the step until f falls enough. Return the point, and the move if the step was whole."""
-    whole = True
+    """Shorten the step until f falls enough. Return the point, and the move if it was whole."""
+    noise, whole = VALUE_NOISE * abs(point.value), True
     while isfinite(promised := objective.slope(point, step)):
         trial = objective.at(add_scaled(point.theta, 1, step))
-        rise = trial.value - point.value
-        if rise <= VALUE_NOISE * abs(point.value):
-            move = largest_move(point.scores, trial.scores)
-            # Near the optimum f changes by less than its rounding, but the slope still tells:
-            # on a parabola f has fallen if it now climbs no more steeply than it first fell.
-            if (
-                rise < ARMIJO * promised - VALUE_NOISE * abs(point.value)
-                or move <= NEGLIGIBLE_MOVE
-                or -objective.slope(trial, scaled(-1, step)) <= abs(promised)
-            ):
-                return trial, move if whole else inf
-        step, whole = [d / 2 for d in step], False
+        rise, move = trial.value - point.value, largest_move(point.scores, trial.scores)
+        # Near the optimum f changes by less than its rounding, but the slope still tells: on
+        # a parabola, f has fallen if it now climbs no more steeply than it first fell.
+        falls = rise < ARMIJO * promised - noise or (
+            rise <= noise and -objective.slope(trial, scaled(-1, step)) <= abs(promised)
+        )
+        if (falls and move <= LONGEST_MOVE) or move <= NEGLIGIBLE_MOVE:
+            return trial, move if whole else inf
+        shrink = 0.9 * LONGEST_MOVE / move if LONGEST_MOVE < move < inf else 0.5
+        step, whole = scaled(objective.number(shrink), step), False
     return point, nan
 
 

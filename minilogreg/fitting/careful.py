@@ -61,12 +61,14 @@ def second_order_steps(objective: PenalisedLoss, point: Point) -> Steps:
 
 def _judged(objective: PenalisedLoss, point: Point, tol: float, watched: bool) -> Steps:
     """Pass the steps on, with a distance of NaN once rounding is all that they follow."""
-    idle, nearest = 0, inf
+    idle, nearest, damped = 0, inf, any(objective.l1)
     for after, distance in second_order_steps(objective, point):
         if watched and not distance < 0.01:
             check_separation(objective, point, after)
         flat = point.value - after.value <= VALUE_NOISE * abs(point.value)
-        wandering = flat and not 1e-3 < distance < inf and not distance < nearest / 2
+        # Long steps on a flat loss are Newton's way down a tail, unless L1's damping drags them.
+        descending = 1e-3 < distance < inf and not (damped and objective.number is float)
+        wandering = flat and not descending and not distance < nearest / 2
         idle, nearest = idle + 1 if wandering else 0, min(nearest, distance)
         point = after
         if idle > IDLE_STEPS or (distance <= tol and not is_resolved(objective, point)):

@@ -85,7 +85,7 @@ def _named(problem: Problem, route: Route, warm: Vector | None) -> Fit:
 
     def separate_as_well(columns: list[int]) -> bool:
         part = _second_order(problem.only(columns), Route("auto", False, 0.01, None, None), None)
-        return not isinstance(part, Fit) and part[1].growing == verdict.growing
+        return not isinstance(part, Fit) and part[1].growing >= verdict.growing
 
     from .blame import blame_columns, separation_message
 

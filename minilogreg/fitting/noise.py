@@ -43,7 +43,7 @@ def is_resolved(objective: PenalisedLoss, point: Point, H: Curvature | None = No
     if largest <= NOISE_LIMIT / 1000:
         return True
     moved = [add_scaled(z, 1, dz) for z, dz in zip(point.scores, objective.scores(step))]
-    return (
-        float(largest) <= NOISE_LIMIT * float(max(1, *map(abs, point.theta)))
-        and largest_move(point.scores, moved) <= NOISE_LIMIT
-    )
+    # Under L1, θ need not be unique, and a penalty that is felt stops it from straying.
+    held = min(filter(None, objective.l1), default=0) > 10**6 * objective.resolution
+    steady = held or float(largest) <= NOISE_LIMIT * float(max(1, *map(abs, point.theta)))
+    return steady and largest_move(point.scores, moved) <= NOISE_LIMIT

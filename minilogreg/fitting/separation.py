@@ -7,7 +7,9 @@ all. Newton's steps tend to such a direction, so they suggest it; the rows then 
 
 from __future__ import annotations
 
+from itertools import compress, cycle
 from math import inf
+from operator import not_
 
 from ..core.objective import Curvature, PenalisedLoss, Point
 from ..core.vectors import Matrix, Vector, minus
@@ -15,6 +17,7 @@ from .directions import Magnitudes, null_direction
 from .implicit import HessianProduct, zero_sum
 
 TIED_WITHIN = 1e-10  # a change of a lead, against the size of the terms that make it
+SATURATED = 25.0  # a lead this long no longer steers Newton's steps
 
 
 class Separated(Exception):
@@ -42,38 +45,50 @@ def check_separation(objective: PenalisedLoss, before: Point, after: Point) -> N
     if min(leads) > 1e-3:
         raise _verdict(objective, Magnitudes(objective.X), after.theta, len(leads))
     gains = minus(leads, leads_of(objective, before.scores))
-    if min(gains) < -0.01 or max(gains) < 0.5:
+    rising = [gain > 0.05 for gain in gains]
+    lost = [rises or lead > SATURATED for rises, lead in zip(rising, leads)]
+    if max(gains) < 0.5 or all(lost) or min(compress(gains, map(not_, lost))) < -0.01:
         return
-    growing = [gain > 0.05 for gain in gains]
 
-    # Go to the limit in which the growing leads are infinite, and only the tied ones count.
-    scores = _in_the_limit(objective, after.scores, growing)
+    # Go to the limit in which those leads are infinite. The rest must have an optimum of their
+    # own, so that no direction can separate them: they are tied.
+    scores = _in_the_limit(objective, after.scores, lost)
     resolution = objective.number(1e-10 if objective.number is float else 1e-18)
     H = Curvature(objective.curvature(scores).H, resolution)
-    step = minus(after.theta, before.theta)
-    direction = null_direction(H.solve, HessianProduct(objective, scores), step)
-
-    # The direction must lengthen each growing lead and leave each tied one as it is.
-    direction, magnitudes = zero_sum(direction, objective.shifts()), Magnitudes(objective.X)
-    sizes = magnitudes.of([max(map(abs, d)) for d in zip(*objective.rows_of(direction))])
-    slack = [TIED_WITHIN * size for size in sizes] * (len(leads) // len(sizes))
-    gains = leads_of(objective, objective.scores(direction))
-    if not all(g > e if grows else abs(g) <= e for g, e, grows in zip(gains, slack, growing)):
-        return
-    # And the tied leads must have an optimum of their own, or more could still be separated.
     gradient = objective.pull_back(objective.family.slopes(scores), after.theta)
     moves = leads_of(objective, objective.scores(H.solve(gradient)))
-    if all(grows or abs(move) < 0.25 for move, grows in zip(moves, growing)):
-        raise _verdict(objective, magnitudes, direction, sum(growing))
+    if not H.singular() or max(map(abs, compress(moves, map(not_, lost)))) >= 0.25:
+        return
+
+    # Take from the step, and from θ itself, the part that leaves the tied leads as they are.
+    magnitudes, product = Magnitudes(objective.X), HessianProduct(objective, scores)
+    proofs = []
+    for start in (minus(after.theta, before.theta), after.theta):
+        direction = zero_sum(null_direction(H.solve, product, start), objective.shifts())
+        signs = _signs_of_gains(objective, magnitudes, direction)
+        if min(signs) == 0 and all(compress(signs, rising)):
+            proofs.append((sum(signs), direction))
+    if proofs:
+        growing, direction = max(proofs, key=lambda proof: proof[0])
+        raise _verdict(objective, magnitudes, direction, growing)
 
 
-def _in_the_limit(objective: PenalisedLoss, scores: Matrix, growing: list[bool]) -> Matrix:
+def _signs_of_gains(
+    objective: PenalisedLoss, magnitudes: Magnitudes, direction: Vector
+) -> list[int]:
+    """Return 1, 0 or −1 for each lead that the direction lengthens, leaves or shortens."""
+    sizes = magnitudes.of([max(map(abs, d)) for d in zip(*objective.rows_of(direction))])
+    gains = map(float, leads_of(objective, objective.scores(direction)))
+    slack = cycle([TIED_WITHIN * size for size in sizes])
+    return [(gain > e) - (gain < -e) for gain, e in zip(gains, slack)]
+
+
+def _in_the_limit(objective: PenalisedLoss, scores: Matrix, lost: list[bool]) -> Matrix:
     labels, K, far = objective.family.labels, len(scores), objective.number(inf)
     limit = [list(z) for z in scores]
-    for place, grows in enumerate(growing):
+    for place in compress(range(len(lost)), lost):
         k, i = divmod(place, len(labels))
-        if grows:
-            limit[(labels[i] + k + 1) % K][i] = far if K == 1 and labels[i] else -far
+        limit[(labels[i] + k + 1) % K][i] = far if K == 1 and labels[i] else -far
     return limit
 
 
