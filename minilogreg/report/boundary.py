@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from .contours import Vertex
     from .svg import Picture
-    from .thinning import Point
+    from .thinning import Pixel
 
 _GRID_STEPS = 80
 _CONTOUR_PROBABILITIES = (0.75, 0.9)
@@ -46,9 +46,9 @@ class _ContourMap:
         self.chart = chart
         self.fills: list[str] = []
         self.lines: list[str] = []
-        self.labels: dict[Point, str] = {}
+        self.labels: dict[Pixel, str] = {}
 
-    def _pixels(self, vertices: list[Vertex]) -> list[Point]:
+    def _pixels(self, vertices: list[Vertex]) -> list[Pixel]:
         chart = self.chart
         return [
             chart.place(_grid_position(chart.x_axis, i), _grid_position(chart.y_axis, j))
@@ -66,7 +66,7 @@ class _ContourMap:
             if label:
                 self._label(line, label)
 
-    def _label(self, line: list[Point], label: str) -> None:
+    def _label(self, line: list[Pixel], label: str) -> None:
         """Label a contour near its top, where the label clears the frame and the others."""
         chart = self.chart
         for x, y in line if line[0][1] < line[-1][1] else line[::-1]:
@@ -91,7 +91,7 @@ def _map_probabilities(chart: Chart, columns: list[list[float]], threshold: floa
     return contours
 
 
-def _scatter_classes(chart: Chart, points: list[Point], y: list[Any], classes: list[Any]) -> None:
+def _scatter_classes(chart: Chart, points: list[Pixel], y: list[Any], classes: list[Any]) -> None:
     """Draw the rows, or an even selection from each class that has more than its share."""
     for k, label in enumerate(classes):
         own = [point for point, actual in zip(points, y) if actual == label]

@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from .axis import Axis
-    from .thinning import Point
+    from .thinning import Pixel
 
-    Curve = tuple[str, list[float], list[float]]
+    NamedLine = tuple[str, list[float], list[float]]
 
 # Two fit side by side on a page, and one can still be read on a phone.
 CHART_WIDTH = 430
@@ -73,18 +73,18 @@ class Chart:
         turn = f"translate(16 {self.top + _PLOT_HEIGHT / 2:g}) rotate(-90)"
         self.parts.append(svg_text(0, 0, label, "middle", transform=turn))
 
-    def place(self, x: float, y: float) -> Point:
+    def place(self, x: float, y: float) -> Pixel:
         """Return the pixel at which a position is drawn."""
         return (
             self.left + (self.right - self.left) * self.x_axis.share(x),
             self.bottom - _PLOT_HEIGHT * self.y_axis.share(y),
         )
 
-    def trace(self, xs: Iterable[float], ys: Iterable[float]) -> list[Point]:
+    def trace(self, xs: Iterable[float], ys: Iterable[float]) -> list[Pixel]:
         """Return the pixels of a line, thinned to those that show."""
         return thin_line(map(self.place, xs, ys))
 
-    def guide(self, start: Point, end: Point, name: str) -> None:
+    def guide(self, start: Pixel, end: Pixel, name: str) -> None:
         """Draw a dashed line to compare with, and name it in the legend."""
         self.parts.append(svg_stroke([self.place(*start), self.place(*end)], MUTED_INK, 1, True))
         self.legend.append((svg_stroke([(0, 0), (18, 0)], MUTED_INK, 1, True), name))
@@ -93,7 +93,7 @@ class Chart:
         """Draw one mark."""
         self.parts.append(svg_dot(self.place(x, y), ink, radius))
 
-    def scatter(self, points: Iterable[Point], ink: str) -> None:
+    def scatter(self, points: Iterable[Pixel], ink: str) -> None:
         """Draw many small marks, as one path of round-capped lines with no length."""
         marks = dict.fromkeys(path_data([self.place(x, y)]) + "h0" for x, y in points)
         style = {"stroke_linecap": "round", "stroke_width": "5", "stroke_opacity": "0.8"}
@@ -103,11 +103,11 @@ class Chart:
         """Add a mark's colour to the legend."""
         self.legend.append((svg_dot((9, 0), ink, 4.5), name))
 
-    def series(self, curves: Iterable[Curve], width: float = 2) -> None:
+    def series(self, curves: Iterable[NamedLine], width: float = 2) -> None:
         """Draw (name, xs, ys) lines."""
         self.traced_series([(name, self.trace(xs, ys)) for name, xs, ys in curves], width)
 
-    def traced_series(self, lines: Sequence[tuple[str, list[Point]]], width: float = 2) -> None:
+    def traced_series(self, lines: Sequence[tuple[str, list[Pixel]]], width: float = 2) -> None:
         """Draw (name, pixels) lines: the first ten named and in colour, over the rest in grey."""
         named = len(SERIES_INKS)
         for i, (_, pixels) in reversed(list(enumerate(lines))):

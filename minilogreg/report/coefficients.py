@@ -10,7 +10,6 @@ from .curves import plot_penalty_choice, plot_penalty_path
 from .figures import NO_FIGURE, show_figure, show_odds_ratio
 from .markup import html_element, html_figures, html_list, html_table
 from .odds import odds_ratio_meaning, odds_terms, plot_odds_ratios
-from .text import shorten_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 # A path is twenty more fits. Past this many rows times coefficients it would outlast the rest.
 _MOST_PATH_WORK = 200_000
+_CLASSES_A_TABLE = 5  # More would run off a printed page.
 _FIT_STATISTICS = {
     "log_likelihood": "Log-likelihood",
     "deviance": "Deviance",
@@ -49,21 +49,22 @@ def _term_cells(term: Term, summary: Summary) -> dict[str, str]:
     return {"Term": term.name, **cells}
 
 
-def _score_table(summary: Summary) -> str:
-    """Return a penalised softmax's coefficients, with a column for each class."""
-    n = len(summary.terms) // len(summary.classes)
-    rows = [
-        [term.name, *(show_figure(same.coef) for same in summary.terms[j::n])]
-        for j, term in enumerate(summary.terms[:n])
-    ]
-    return html_table(["Term", *(shorten_text(str(c), 24, 1) for c in summary.classes)], rows)
+def _score_tables(summary: Summary) -> list[str]:
+    """Return a penalised softmax's coefficients, in tables with a column for each class."""
+    n, tables = len(summary.terms) // len(summary.classes), []
+    for first in range(0, len(summary.classes), _CLASSES_A_TABLE):
+        terms = summary.terms[first * n : (first + _CLASSES_A_TABLE) * n]
+        rows = [[terms[j].name, *(show_figure(t.coef) for t in terms[j::n])] for j in range(n)]
+        tables.append(html_table(["Term", *(str(term.label) for term in terms[::n])], rows))
+    return tables
 
 
 def coefficient_tables(summary: Summary) -> list[str]:
     """Return every coefficient, and the notes on them."""
-    parts, notes = [], list(summary.notes)
+    parts: list[str] = []
+    notes = list(summary.notes)
     if summary.reference_class is None:
-        parts.append(_score_table(summary))
+        parts += _score_tables(summary)
         notes.append("These are each class’s coefficients. Only their differences have meaning.")
     else:
         for label, terms in groupby(summary.terms, key=lambda term: term.label):
@@ -135,4 +136,6 @@ def penalty_section(model: TableModel, summary: Summary) -> list[str]:
             figures += _path_figure(model)
         except MinilogregError as error:
             effect += f" Its path could not be drawn: {error}"
+    elif not fitted.l1:
+        return []
     return [html_element("h2", "The penalty"), html_element("p", effect), html_figures(*figures)]

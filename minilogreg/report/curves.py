@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from .chart import Curve
+    from .chart import NamedLine
     from .svg import Picture
 
     Pairs = Mapping[Any, tuple[Iterable[float], Iterable[float]]]
@@ -37,7 +37,7 @@ def _axis_positions(values: Iterable[float], what: str, log: bool) -> list[float
     return list(map(math.log10, numbers)) if log else numbers
 
 
-def _read_curves(pairs: Pairs, log_x: bool = False, log_y: bool = False) -> list[Curve]:
+def _read_curves(pairs: Pairs, log_x: bool = False, log_y: bool = False) -> list[NamedLine]:
     expect_plottable(pairs, "items", "a mapping of each name to (xs, ys)")
     curves = []
     for name, pair in pairs.items():
@@ -53,7 +53,7 @@ def _read_curves(pairs: Pairs, log_x: bool = False, log_y: bool = False) -> list
     return curves
 
 
-def _extremes(curves: list[Curve]) -> tuple[list[float], list[float]]:
+def _extremes(curves: list[NamedLine]) -> tuple[list[float], list[float]]:
     """Return the least and greatest x, and y, of each curve."""
     if not curves:
         raise InputError("there is nothing to plot; give at least one curve")
@@ -115,7 +115,7 @@ def plot_loss_history(models: Any, *, gap: bool = False, title: str = "Loss hist
     return chart.picture()
 
 
-def _gap_curve(curve: Curve, lowest: float) -> Curve:
+def _gap_curve(curve: NamedLine, lowest: float) -> NamedLine:
     """Return log10(objective − lowest), ending where the gap first sinks into the rounding."""
     name, steps, objectives = curve
     floor = _SMALLEST_GAP * (lowest or 1.0)
@@ -125,7 +125,12 @@ def _gap_curve(curve: Curve, lowest: float) -> Curve:
 
 
 def _penalty_chart(
-    title: str, subtitle: str, penalty: str, label: str, curves: list[Curve], chosen: float | None
+    title: str,
+    subtitle: str,
+    penalty: str,
+    label: str,
+    curves: list[NamedLine],
+    chosen: float | None,
 ) -> Picture:
     xs, ys = _extremes(curves)
     marked = [] if chosen is None else _axis_positions([chosen], "chosen", log=True)

@@ -36,7 +36,6 @@ td{white-space:nowrap}
 thead th{background:#eef1f5;overflow-wrap:normal;vertical-align:bottom}
 tr>:first-child{text-align:left}
 .wordy tbody th{overflow-wrap:anywhere;min-width:10em}
-thead th:last-child{white-space:nowrap}
 tbody th{font-weight:400;overflow-wrap:normal}
 .marked>*{background:#e3f0f9;font-weight:600}
 .beside{display:flex;flex-wrap:wrap;gap:0 20px}

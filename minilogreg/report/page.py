@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import repeat
+from itertools import islice, repeat
 
 from ..tables.encoding import CategoryColumn
 from .coefficients import coefficient_tables, odds_section, penalty_section
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ..tables.table_model import TableModel
 
 _MOST_NAMED_COLUMNS = 12
+_MOST_REASONS = 20
 _MOST_TERMS_IN_PLACE = 40  # More would bury the results, so they go last.
 
 
@@ -81,6 +82,18 @@ def _rows_accounted(account: RowAccount) -> str:
     return text + " A row can have more than one reason." if overlap else text
 
 
+def _reasons_table(account: RowAccount) -> str:
+    rows, remarks = [], []
+    for reason, places in islice(account.reasons.items(), _MOST_REASONS):
+        rows.append((reason, f"{len(places):,}"))
+        some = ", ".join(map(str, places[:5])) + ", …" * (len(places) > 5)
+        remarks.append(f"{account._unit}{'s' * (len(places) > 1)} {some}")
+    if others := list(account.reasons.values())[_MOST_REASONS:]:
+        rows.append((_counted(len(others), "other reason"), f"{len(set().union(*others)):,}"))
+        remarks.append("")
+    return html_table(["Reason left out", "Rows"], rows, remarks=remarks)
+
+
 def _class_sizes(model: TableModel) -> str:
     data = model._training_set()
     sizes = [0.0] * len(model.classes_)
@@ -95,14 +108,13 @@ def _class_sizes(model: TableModel) -> str:
 
 
 def _data_section(model: TableModel, account: RowAccount) -> list[str]:
-    reasons = [(reason, f"{len(places):,}") for reason, places in account.reasons.items()]
     references = [
         (f"{column.name}={column.reference}", f"{len(column.levels):,}")
         for column in model.encoding_.columns
         if isinstance(column, CategoryColumn)
     ]
     tables = [
-        html_table(["Reason left out", "Rows"], reasons) if reasons else "",
+        _reasons_table(account) if account.dropped else "",
         _class_sizes(model),
         html_table(["Reference level", "Levels in all"], references) if references else "",
     ]
@@ -114,23 +126,23 @@ def _data_section(model: TableModel, account: RowAccount) -> list[str]:
     ]
 
 
-def _validation_caution(failures: Sequence[str], scored: Evaluation | None, used: int) -> str:
+def _validation_gap(scored: Evaluation | None, used: int) -> str:
     if scored is None:
-        lead = "The model could not be cross-validated, so this page gives no measure of accuracy."
-    else:
-        lead = (
-            f"Only {scored.rows:,} of the {used:,} rows could be cross-validated. "
-            "The others may be the hardest, so these figures may flatter the model."
-        )
-    return html_caution(lead, failures) if failures else ""
+        return "The model could not be cross-validated, so this page gives no measure of accuracy."
+    # A counted row can lie partly in a fold that was scored and partly in one that was not.
+    part = f"{scored.rows:,} of the {used:,} rows" if scored.rows < used else "some of the counts"
+    return (
+        f"Only {part} could be cross-validated. "
+        "The others may be the hardest, so the figures may flatter the model."
+    )
 
 
 def _validation_section(model: TableModel, scored: Evaluation) -> list[str]:
     folds = f"{model.folds} folds" if model.folds <= scored.rows else "folds"
     method = (
         f"The rows were dealt at random (seed {model.seed}) into {folds}, with the classes in "
-        "proportion, and each fold was scored by a model fitted to the others. So these figures, "
-        f"from {_counted(scored.rows, 'row')}, estimate how the model does on new rows like them."
+        "proportion, and each fold was scored by a model fitted to the others. So each of the "
+        f"{_counted(scored.rows, 'row')} behind these figures was new to the model that scored it."
     )
     if model.penalty_choice_:
         method += " The penalty was chosen afresh inside each fold."
@@ -163,17 +175,19 @@ def fit_report(
     if len(summary.terms) > _MOST_TERMS_IN_PLACE:
         appendix = [html_element("h2", "Every coefficient"), *tables]
         tables = [html_element("p", f"All {len(summary.terms):,} coefficients are at the end.")]
+    gap = _validation_gap(scored, account.used) if validation.failures else ""
     body = [
         _source_line(source),
         html_element("p", opening),
-        html_tiles([used, *(headline_tiles(scored) if scored else ())]),
-        _validation_caution(validation.failures, scored, account.used),
+        gap and html_caution(gap, validation.failures),
+        html_tiles([used, *(headline_tiles(scored, in_part=bool(gap)) if scored else ())]),
         *_data_section(model, account),
         *odds_section(model, summary),
         *tables,
         *penalty_section(model, summary),
         *(_validation_section(model, scored) if scored else ()),
         *decision_section(model.classes_, model.threshold, model.costs, scored),
+        html_caution(gap) if gap and scored else "",
         *appendix,
     ]
     return html_page(f"A model of {model.target}", body)

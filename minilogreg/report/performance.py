@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from ..evaluation import Evaluation
     from .svg import Picture
-    from .thinning import Point
+    from .thinning import Pixel
 
 _BASIS_WORDS = {
     "cross-validated": "Cross-validated",
@@ -67,7 +67,7 @@ def _fractions(totals: list[float]) -> Iterator[float]:
     return map(truediv, totals, repeat(totals[-1]))
 
 
-def _draw_class_curves(chart: Chart, curves: list[tuple[float, str, list[Point]]]) -> None:
+def _draw_class_curves(chart: Chart, curves: list[tuple[float, str, list[Pixel]]]) -> None:
     """Draw (score, name, pixels) curves. If they outnumber the colours, name the weakest."""
     if len(curves) > len(SERIES_INKS):
         curves.sort(key=lambda curve: curve[0])

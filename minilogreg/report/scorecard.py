@@ -52,12 +52,12 @@ def _baseline_figures(evaluation: Evaluation) -> dict[str, float]:
     }
 
 
-def headline_tiles(evaluation: Evaluation) -> list[tuple[str, str, str]]:
+def headline_tiles(evaluation: Evaluation, in_part: bool = False) -> list[tuple[str, str, str]]:
     """Return accuracy, AUC and log-loss, each with its basis and what to compare it with."""
     baseline = _baseline_figures(evaluation)
     return [
         (
-            f"{EVALUATION_FIGURES[name]}, {evaluation.basis}",
+            f"{EVALUATION_FIGURES[name]}, {evaluation.basis}" + " in part" * in_part,
             show(getattr(evaluation, name)),
             f"{show(baseline[name])} with no features" if baseline else "",
         )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from os import PathLike
 
-    from .thinning import Point
+    from .thinning import Pixel
 
 INK, MUTED_INK, RULE_INK, GRID_INK = "#1c2430", "#566170", "#aab2bd", "#e6e9ee"
 # The first six are Okabe and Ito's, which stay apart under colour blindness.
@@ -87,12 +87,12 @@ def svg_tooltip(markup: str, text: str) -> str:
     return f"<g><title>{escape_markup(text)}</title>{markup}</g>"
 
 
-def path_data(points: Iterable[Point]) -> str:
+def path_data(points: Iterable[Pixel]) -> str:
     """Return the `d` attribute of a line through these points."""
     return "M" + " ".join(f"{round(x, 1):g},{round(y, 1):g}" for x, y in points)
 
 
-def svg_stroke(points: Iterable[Point], ink: str, width: float = 1, dashed: bool = False) -> str:
+def svg_stroke(points: Iterable[Pixel], ink: str, width: float = 1, dashed: bool = False) -> str:
     """Return a line through these points."""
     dashes = {"stroke_dasharray": "4 3"} if dashed else {"stroke_linejoin": "round"}
     return svg_element(
@@ -100,7 +100,7 @@ def svg_stroke(points: Iterable[Point], ink: str, width: float = 1, dashed: bool
     )
 
 
-def svg_dot(point: Point, ink: str, radius: float = 3.5) -> str:
+def svg_dot(point: Pixel, ink: str, radius: float = 3.5) -> str:
     """Return a round mark."""
     x, y = point
     return svg_element(

@@ -6,11 +6,11 @@ import re
 import unicodedata
 
 # Characters that XML forbids, and the direction overrides, which would reorder what follows.
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = (
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _RTL_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
-_RTL_PHRASE = re.compile(f"{_RTL_LETTER}(?:[-_= 0-9\u200c]*{_RTL_LETTER})*(?:[_ ]?[0-9]+\\b)?")
+_RTL_PHRASE = f"{_RTL_LETTER}(?:[-_= 0-9\u200c]*{_RTL_LETTER})*(?:[_ ]?[0-9]+\\b)?"
 _MARKUP_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
 # Widths in ems, rounded up from Helvetica's.
@@ -33,12 +33,12 @@ def escape_markup(text: object) -> str:
     >>> escape_markup('<b a="1">')
     '&lt;b a=&quot;1&quot;&gt;'
     """
-    return _UNPRINTABLE.sub("\ufffd", str(text)).translate(_MARKUP_ENTITIES)
+    return re.sub(_UNPRINTABLE, "\ufffd", str(text)).translate(_MARKUP_ENTITIES)
 
 
 def isolate_rtl(markup: str, before: str, after: str) -> str:
     """Fence each right-to-left phrase, which would otherwise drag nearby numbers into its order."""
-    return _RTL_PHRASE.sub(lambda phrase: before + phrase[0] + after, markup)
+    return re.sub(_RTL_PHRASE, lambda phrase: before + phrase[0] + after, markup)
 
 
 def _glyph_ems(character: str) -> float:

@@ -9,18 +9,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    Point = tuple[float, float]
+    Pixel = tuple[float, float]
 
 _STRAY_PIXELS = 0.2
 
 
-def thin_line(points: Iterable[Point]) -> list[Point]:
+def thin_line(points: Iterable[Pixel]) -> list[Pixel]:
     """Return some of these points, in pixels, whose line is within a pixel of the whole one.
 
     >>> thin_line([(0, 0), (1, 1), (2, 2), (3, 0)])
     [(0, 0), (2, 2), (3, 0)]
     """
-    kept: list[Point] = []
+    kept: list[Pixel] = []
     # Of a run within half a pixel's width, only the ends and the extremes show.
     for _, group in groupby(points, key=lambda point: int(2 * point[0])):
         run = list(group)
@@ -30,7 +30,7 @@ def thin_line(points: Iterable[Point]) -> list[Point]:
     return _douglas_peucker(kept) if len(kept) > 2 else kept
 
 
-def _douglas_peucker(points: list[Point]) -> list[Point]:
+def _douglas_peucker(points: list[Pixel]) -> list[Pixel]:
     """Replace each stretch by its chord, splitting it at any point that strays too far."""
     kept, ends = [0], [len(points) - 1]
     while ends:
@@ -43,7 +43,7 @@ def _douglas_peucker(points: list[Point]) -> list[Point]:
     return [points[i] for i in kept]
 
 
-def _off_chord(point: Point, start: Point, end: Point) -> float:
+def _off_chord(point: Pixel, start: Pixel, end: Pixel) -> float:
     x, y = point[0] - start[0], point[1] - start[1]
     dx, dy = end[0] - start[0], end[1] - start[1]
     along = min(1.0, max(0.0, (x * dx + y * dy) / (dx * dx + dy * dy or 1.0)))
