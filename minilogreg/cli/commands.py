@@ -6,9 +6,9 @@ import os
 import sys
 
 from ..errors import InputError
+from ..tables.cells import printable_text
 from ..tables.reading import read_csv
 from ..tables.table_model import TableModel, as_table_model
-from ..tables.writing import atomic_file, refuse_overwrite
 from .terminal import ProgressLine, print_notes
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ _COLUMN_LIST_SETTINGS = "features exclude categorical keep_na keep_case"
 _SLOW_FILE_BYTES = 5_000_000
 
 
-def run_fit(path: str, options: CommandOptions) -> None:
+def fit_command(path: str, options: CommandOptions) -> None:
     model = _fit_model(path, options)
     with ProgressLine("Computing the intervals", slow=options.get("ci") == "profile"):
         summary = model.summary(**_options_among(options, "robust ci level"))
@@ -55,7 +55,9 @@ def run_fit(path: str, options: CommandOptions) -> None:
             fields["notes"] += validation.failures
         _print_json(fields)
     else:
-        _print_text(f"{summary}\n\n{evaluation}" if evaluation and "cv" in options else summary)
+        for term in summary.terms:
+            term.label, term.name = printable_text(str(term.label)), printable_text(term.name)
+        print(f"{summary}\n\n{evaluation}" if evaluation and "cv" in options else summary)
 
 
 def _fit_model(path: str, options: CommandOptions) -> TableModel:
@@ -93,11 +95,10 @@ def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
     }
 
 
-def run_predict(model_path: str, path: str, options: CommandOptions) -> None:
+def predict_command(model_path: str, path: str, options: CommandOptions) -> None:
     from ..tables.scoring import predict_csv
 
     model = _load_table_model(model_path, options)
-    _reconfigure_output(encoding="utf-8", newline="")
     reading = _options_among(options, "encoding decimal header_line")
     with ProgressLine(
         "Scoring", enabled="output" in options or not sys.stdout.isatty()
@@ -108,7 +109,7 @@ def run_predict(model_path: str, path: str, options: CommandOptions) -> None:
     print_notes(notes)
 
 
-def run_evaluate(model_path: str, path: str, options: CommandOptions) -> None:
+def evaluate_command(model_path: str, path: str, options: CommandOptions) -> None:
     model = _load_table_model(model_path, options)
     model.target = options.get("target", model.target)
     evaluation = model.evaluate(_read_data(path, options))
@@ -120,10 +121,10 @@ def run_evaluate(model_path: str, path: str, options: CommandOptions) -> None:
     if "json" in options:
         _print_json(evaluation.to_dict())
     else:
-        _print_text(evaluation)
+        print(evaluation)
 
 
-def run_export(model_path: str, options: CommandOptions) -> None:
+def export_command(model_path: str, options: CommandOptions) -> None:
     from ..tables.export import export_scorer
     from ..tables.modelfile import load
 
@@ -131,15 +132,14 @@ def run_export(model_path: str, options: CommandOptions) -> None:
     if "output" in options:
         _write_text(source, options["output"])
     else:
-        _reconfigure_output(encoding="utf-8")
         sys.stdout.write(source)
 
 
 COMMAND_RUNNERS: dict[str, Callable[..., None]] = {
-    "fit": run_fit,
-    "predict": run_predict,
-    "evaluate": run_evaluate,
-    "export": run_export,
+    "fit": fit_command,
+    "predict": predict_command,
+    "evaluate": evaluate_command,
+    "export": export_command,
 }
 
 
@@ -151,8 +151,10 @@ def refuse_unsafe_outputs(paths: Sequence[str], options: CommandOptions) -> None
     for output in outputs:
         if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
             raise InputError(f'cannot write "{output}"; name a file in a folder that exists')
-    for path in paths:
-        for output in (1, *outputs):
+    for output in [1, *outputs] if os.path.isfile(1) else outputs:
+        from ..tables.writing import refuse_overwrite
+
+        for path in paths:
             refuse_overwrite(output, 0 if path == "-" else path)
 
 
@@ -197,16 +199,6 @@ def _load_table_model(path: str, options: CommandOptions) -> TableModel:
     return model
 
 
-def _reconfigure_output(**settings: str) -> None:
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(**settings)
-
-
-def _print_text(text: object) -> None:
-    _reconfigure_output(errors="backslashreplace")  # for a terminal that lacks a name's script
-    print(text)
-
-
 def _print_json(fields: dict[str, Any]) -> None:
     import json
 
@@ -214,5 +206,7 @@ def _print_json(fields: dict[str, Any]) -> None:
 
 
 def _write_text(text: str, path: str) -> None:
+    from ..tables.writing import atomic_file
+
     with atomic_file(path) as file:
         file.write(text)

@@ -21,6 +21,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command. Return 0 if done, 1 if the data or the fit is at fault, 2 for usage."""
     words = list(sys.argv[1:] if argv is None else argv)
     command = words[0] if words and words[0] in COMMAND_FORMS else None
+    if sys.stdout is None:
+        print_notes(["standard output is closed"], "error")
+        return 1
+    if hasattr(sys.stdout, "reconfigure"):  # the same bytes under any locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print_notes([str(message)])
@@ -79,7 +84,7 @@ def _error_text(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f'"{error.filename}": {error.strerror}' if error.filename else error.strerror
     if isinstance(error, SeparationError):
-        return f"{error}\ntry --l2 auto, or --firth for two classes, or --exclude"
+        return f"{error} (here: --l2 auto, --firth or --exclude)"
     return str(error)
 
 

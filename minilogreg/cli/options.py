@@ -126,6 +126,8 @@ def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], d
     for one, other in _EXCLUSIVE_OPTIONS:
         if one in options and other in options:
             raise UsageError(f"give --{one} or --{other}, not both")
+    if options.get("l1") == options.get("l2") == "auto":
+        raise UsageError("only one of --l1 and --l2 can be auto")
     return paths, options
 
 
@@ -156,8 +158,9 @@ def _option_value(name: str, text: str) -> Any:
     else:
         # An option after one that lacks its value would be taken for that value.
         stolen = text.startswith("--") and text[2:] in COMMAND_OPTIONS
+        no_file = text == "-" and name in ("save", "report", "output")
         wanted = form
-        value = None if stolen or not text or ("=" in form and "=" not in text) else text
+        value = None if stolen or no_file or not text or ("=" in form and "=" not in text) else text
     if value is None:
         raise UsageError(f"--{name} takes {wanted}, not {quote_cell(text)}")
     return value

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 NA_WORDS = frozenset(["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?", "."])
 MATCH_RULES = ("folded", "trimmed", "exact")
 _THOUSANDS_MARKS = " \u00a0\u202f\u2009'\u2019"
-_INVISIBLE_CHARACTERS = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+_INVISIBLE = "\0\u200b\ufeff"
+_INVISIBLE_CHARACTERS = str.maketrans("", "", _INVISIBLE)
+# The typographic minus, and the full-width minus, point and comma.
+_NUMBER_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,", _INVISIBLE)
 
 
 def quote_cell(cell: object) -> str:
@@ -58,7 +61,7 @@ def written_number(cell: Cell, mark: str) -> float | None:
     """
     if not isinstance(cell, str):
         return plain_number(cell)
-    whole, point, fraction = cell.strip().replace("\u2212", "-").partition(mark)
+    whole, point, fraction = cell.translate(_NUMBER_SIGNS).strip().partition(mark)
     for separator in ("," if mark == "." else ".") + _THOUSANDS_MARKS:
         if separator in whole:
             first, *groups = whole.lstrip("+-").split(separator)
@@ -75,6 +78,11 @@ def is_number_cell(cell: Cell) -> bool:
     return written_number(cell, ".") is not None or written_number(cell, ",") is not None
 
 
+def trim_text(text: str) -> str:
+    """Return text without the spaces around it, and with its accents composed."""
+    return _normal_text(text, "NFC").strip()
+
+
 def fold_text(text: str) -> str:
     """Return text without its differences of case, spacing and Unicode form."""
     return " ".join(_normal_text(text, "NFKC").split()).casefold()
@@ -89,7 +97,7 @@ def level_key(cell: Level, match: str = "folded") -> Level:
     if match == "exact":
         return cell
     if match == "trimmed":
-        return _normal_text(str(cell), "NFC").strip()
+        return trim_text(str(cell))
     text = fold_text(str(cell))
     number = written_number(text, ".") if "," not in text else None
     if number is None:

@@ -116,13 +116,11 @@ class TableValidation:
 
     def evaluation(self, threshold: float | None = None) -> Evaluation | None:
         """Return the metrics of all the folds together, or None if no fold was scored."""
-        result = self._result.evaluation(self._threshold if threshold is None else threshold)
-        if result is not None:
-            label = dict(zip(result.classes, self.classes))
-            result.y, result.classes = [label[key] for key in result.y], list(self.classes)
-            if self._lacking:
-                result.notes.append(
-                    f"All the rows of {list_cells(self._lacking)} fell in one fold, so they were "
-                    "scored by a model that had not seen their level."
-                )
+        cut = self._threshold if threshold is None else threshold
+        result = self._result.evaluation(cut, names=self.classes)
+        if result is not None and self._lacking:
+            result.notes.append(
+                f"All the rows of {list_cells(self._lacking)} fell in one fold, so they were "
+                "scored by a model that had not seen their level."
+            )
         return result

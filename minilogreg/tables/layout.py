@@ -16,11 +16,10 @@ _DELIMITERS = "\t;,|"
 
 def find_delimiter(lines: Sequence[str]) -> str:
     """Return the delimiter that gives the most rows one width."""
+    rows = "".join("".join(lines).split('"')[::2]).split("\n")  # without the quoted text
 
     def rows_in_step(delimiter: str) -> int:
-        if not any(delimiter in line for line in lines):
-            return 0
-        widths = [len(row) for _, row in _sample_rows(lines, delimiter) if len(row) > 1]
+        widths = [row.count(delimiter) for row in rows if delimiter in row]
         return max(map(widths.count, set(widths)), default=0)
 
     scores = {delimiter: rows_in_step(delimiter) for delimiter in _DELIMITERS}

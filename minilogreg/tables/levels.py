@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from ..errors import InputError
-from .cells import NA_WORDS, is_gap_cell, is_number_cell, level_key, quote_cell
+from .cells import NA_WORDS, is_gap_cell, is_number_cell, level_key, quote_cell, trim_text
 from .table import list_cells, suggest_among
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def merge_spellings(
     """Return {key: most frequent spelling} in sorted order, and note what was merged."""
     groups: dict[Level, Counter[Level]] = {}
     for cell, count in counts.items():
-        spelling = cell.strip() if isinstance(cell, str) else cell
+        spelling = trim_text(cell) if isinstance(cell, str) else cell
         groups.setdefault(level_key(cell, match), Counter())[spelling] += count
     levels = {}
     for key, group in groups.items():

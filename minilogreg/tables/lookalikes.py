@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 
 from .cells import is_number_cell, quote_cell
 
@@ -36,8 +37,9 @@ def refuse_false_category(table: Table, name: str, counts: Counter[Cell], remedy
     """Refuse a text column that holds dates, numbers or identifiers. `counts` omits its gaps."""
     cells = table.cells(name)
 
-    def fault(cell: Cell, message: str) -> Exception:
-        return table.fault(cells.index(cell), name, f"{quote_cell(cell)} {message}; {remedy}")
+    def fault(cell: Cell, cause: str, mend: str = "") -> Exception:
+        advice = f"{mend}; or {remedy}" if mend else remedy
+        return table.fault(cells.index(cell), name, f"{quote_cell(cell)} {cause}; {advice}")
 
     def dominate(some: Sequence[Cell]) -> bool:
         rows = sum(map(counts.__getitem__, some))
@@ -49,14 +51,15 @@ def refuse_false_category(table: Table, name: str, counts: Counter[Cell], remedy
         others = [cell for cell in with_digits if cell not in numbers]
         dates = _matching(_DATE_PATTERN, others)
         if dominate(dates):
-            raise fault(dates[0], "is a date or a time, so turn it into a number, such as days")
+            raise fault(dates[0], "is a date or a time", "turn it into a number, such as days")
         quantities = _matching(_QUANTITY_PATTERN, others)
         if dominate([*numbers, *quantities]):
             stray = next((cell for cell in counts if cell not in numbers), next(iter(counts)))
             if stray in quantities:
-                raise fault(stray, "is not a plain number, so remove its unit or sign")
-            advice = f"so correct it, or count it as a gap with --missing {quote_cell(stray)}"
-            raise fault(stray, f"is not a number as the other cells are, {advice}")
+                advice = "write it like 12.5 or -12.5, with no unit, symbol or brackets"
+                raise fault(stray, "is not a plain number", advice)
+            advice = f"correct it, or count it as a gap with --missing {quote_cell(stray)}"
+            raise fault(stray, "is not a number, as other cells are", advice)
     rows = sum(counts.values())
     if 2 * len(counts) > rows and (len(counts) > 10 or len(counts) == rows > 5):
         raise fault(
@@ -82,16 +85,19 @@ def refuse_false_numbers(table: Table, name: str, values: Sequence[float], alone
     distinct = {x for x in set(values) if x == x}
     if len(distinct) < 3 or not all(map(float.is_integer, distinct)):
         return
-    unique = len(distinct) == len(values)
+    unique = 2 * len(distinct) > len(values) and len(distinct) == sum(x == x for x in values)
     words = _name_words(name)
     row = next(i for i, x in enumerate(values) if x == x)
-    is_run = unique and max(distinct) - min(distinct) == len(values) - 1
+    # Serial numbers, of which some may have been deleted. Unix times are larger.
+    is_run = unique and max(distinct) - min(distinct) < 2 * len(distinct) and max(distinct) < 1e9
+    first_cells = (str(cell).strip() for cell in islice(table.cells(name), 1000))
     if all(map(_is_packed_date, distinct)):
         what = "a date"
     elif (
         words[-1] in ("id", "uid", "zip", "zipcode", "postcode")
         or (unique and (words[0] == "id" or words[-1] in _IDENTIFIER_WORDS))
-        or (is_run and len(values) >= _RUN_IS_IDENTIFIER and not alone)
+        or any(len(cell) > 3 and cell[0] == "0" and cell.isdecimal() for cell in first_cells)
+        or (is_run and len(distinct) >= _RUN_IS_IDENTIFIER and not alone)
     ):
         what = "an identifier"
     else:

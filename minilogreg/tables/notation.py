@@ -30,20 +30,23 @@ def parse_numbers(table: Table, name: str, missing: Collection[str] = ()) -> Par
     """Read a column as numbers. NA and its like are gaps, and so is whatever is in `missing`."""
     cells: Sequence[Any] = table.cells(name)
     try:
-        text = "".join(cells)
+        text = "".join(getattr(cells, "chunks", cells))
     except TypeError:
         text = "".join(cell for cell in cells if isinstance(cell, str))
-    mark = _decimal_mark(table, name) if "." in text or "," in text else "."
+    marks = ("." in text) + ("," in text)
+    # With both marks there is a vote, so that one slip is the stray cell and not all the others.
+    mark = _decimal_mark(table, name, 5 if marks == 2 else 1) if marks else "."
     values = _cell_values(cells, mark, "_" not in text and (mark == "." or "." not in text))
     codes = {written_number(word, mark) for word in missing} - {None}  # such as -999
     if abs(sum(values)) <= MAX_MAGNITUDE and (not codes or codes.isdisjoint(values)):
         return ParsedNumbers(values, [], [])
     odd = [i for i, x in enumerate(values) if not abs(x) <= MAX_MAGNITUDE or x in codes]
     words = NA_WORDS.union(missing)
-    blanks = {cell for cell in {cells[i] for i in odd} if is_gap_cell(cell, words)}
+    odd_cells = list(map(list(cells).__getitem__, odd))
+    blanks = {cell for cell in set(odd_cells) if is_gap_cell(cell, words)}
     parsed = ParsedNumbers(values, [], [])
-    for i in odd:
-        (parsed.gaps if cells[i] in blanks or values[i] in codes else parsed.strays).append(i)
+    for i, cell in zip(odd, odd_cells):
+        (parsed.gaps if cell in blanks or values[i] in codes else parsed.strays).append(i)
         values[i] = nan
     return parsed
 
@@ -72,9 +75,9 @@ def _cell_values(cells: Sequence[Any], mark: str, trust_float: bool) -> list[flo
     return values
 
 
-def _decimal_mark(table: Table, name: str) -> str:
+def _decimal_mark(table: Table, name: str, voters: int) -> str:
     """Return a column's decimal mark: as declared, or as it or the other columns show it."""
-    mark = table.decimal or _shown_mark(table, name)
+    mark = table.decimal or _shown_mark(table, name, voters)
     if mark:
         return mark
     cells = table.cells(name)
@@ -83,7 +86,7 @@ def _decimal_mark(table: Table, name: str) -> str:
     if row is None:
         return "."
     cell = cells[row]
-    others = {_shown_mark(table, other) for other in table.names if other} - {None}
+    others = {_shown_mark(table, other, 5) for other in table.names if other} - {None}
     if others == {"."}:
         return "."
     if others == {","} and (table.delimiter in (";", "\t") or plain_number(cell) is None):
@@ -99,13 +102,13 @@ def _decimal_mark(table: Table, name: str) -> str:
     )
 
 
-def _shown_mark(table: Table, name: str) -> str | None:
+def _shown_mark(table: Table, name: str, voters: int) -> str | None:
     """Return the mark under which a column's cells are numbers, if only one will do."""
-    if name not in table.marks:
+    if name not in table.marks and name not in table.searched:
+        table.searched.add(name)
         marked = (c for c in table.cells(name) if isinstance(c, str) and ("." in c or "," in c))
-        readings = map(_both_readings, marked)
-        # A vote, so that one slip of the finger is the stray cell, not all the others.
-        votes = list(islice((x is None for x, y in readings if (x is None) != (y is None)), 5))
+        readings = map(_both_readings, islice(marked, 200))
+        votes = list(islice((x is None for x, y in readings if (x is None) != (y is None)), voters))
         if votes:
             table.marks[name] = "," if 2 * sum(votes) > len(votes) else "."
     return table.marks.get(name)

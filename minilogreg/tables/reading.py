@@ -8,13 +8,14 @@ from itertools import repeat
 from ..errors import InputError
 from .cells import quote_cell
 from .layout import find_delimiter, find_header
+from .packed import PackedCells
 from .table import Table, count_of, refuse_repeated_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from os import PathLike
-    from typing import TextIO, Union
+    from typing import Any, TextIO, Union
 
     CsvSource = Union[str, PathLike[str], TextIO]
     Block = tuple[list[Sequence[str]], Sequence[int]]  # columns, and each row's line
@@ -36,12 +37,12 @@ def read_csv(
     the file unless they are given. The cells stay text until a model reads them.
     """
     with CsvReader(source, encoding, decimal, header_line) as reader:
-        columns: list[list[str]] = [[] for _ in reader.names]
+        columns: list[Any] = [PackedCells() for _ in reader.names]
         lines: list[int] = []
         for block, block_lines in reader.blocks():
             lines += block_lines
             for column, cells in zip(columns, block):
-                column += cells
+                column.extend(cells)
         return reader.table(columns, lines)
 
 

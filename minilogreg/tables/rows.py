@@ -48,6 +48,10 @@ class RowAccount:
         out = self.out
         return [x for i, x in enumerate(values) if i not in out] if out else values
 
+    def place_of_kept(self, row: int) -> str:
+        """Return where a row is, given its position among the rows used."""
+        return f"{self._unit} {self.kept(self._places)[row]}"
+
     def require_rows(self) -> None:
         if not self._places:
             raise InputError("there are no rows of data")

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 # A spreadsheet runs what starts with one of = + - @, unless it is a number.
 _FORMULA_START = r"[^\S\n]*(?:[=@]|[+-](?![\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?%? *{end}))"
-_IS_FORMULA = re.compile(r"\s*" + _FORMULA_START.format(end=r"\Z")).match
-_MAY_HOLD_FORMULA = re.compile("\0" + _FORMULA_START.format(end="\0")).search
+_FORMULA_CELL = r"\s*" + _FORMULA_START.format(end=r"\Z")
+_FORMULA_AMONG_CELLS = "\0" + _FORMULA_START.format(end="\0")
 _NEEDS_QUOTES = ',"\n\r;\t'  # the last two for a spreadsheet set to split at them
 
 
@@ -101,15 +101,11 @@ def _write_batch(model: TableModel, batch: Table, output: TextIO) -> dict[int, s
 def _csv_cells(cells: Sequence[Any]) -> Sequence[str]:
     """Return text cells as CSV holds them, with an apostrophe before any formula."""
     text = "\0" + "\0".join(cells) + "\0"
-    if "\n" in text or (any(sign in text for sign in "=+-@") and _MAY_HOLD_FORMULA(text)):
-        cells = ["'" + cell if _IS_FORMULA(cell) else cell for cell in cells]
-    for character in _NEEDS_QUOTES:
-        if character in text:
-            cells = [
-                '"' + cell.replace('"', '""') + '"'
-                if any(map(cell.__contains__, _NEEDS_QUOTES))
-                else cell
-                for cell in cells
-            ]
-            break
+    signed = any(sign in text for sign in "=+-@")
+    if signed and ("\n" in text or re.search(_FORMULA_AMONG_CELLS, text)):
+        is_formula = re.compile(_FORMULA_CELL).match
+        cells = ["'" + cell if is_formula(cell) else cell for cell in cells]
+    if any(character in text for character in _NEEDS_QUOTES):
+        needs_quotes = re.compile(f"[{_NEEDS_QUOTES}]").search
+        cells = ['"' + c.replace('"', '""') + '"' if needs_quotes(c) else c for c in cells]
     return cells

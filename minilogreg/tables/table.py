@@ -36,6 +36,7 @@ class Table:
         self.delimiter: str | None = None
         self.decimal: str | None = None  # the decimal mark, if it was declared
         self.marks: dict[str, str] = {}  # the decimal mark that each column has shown
+        self.searched: set[str] = set()  # the columns already searched for one
         self._by_name = dict(zip(names, columns))
 
     def __len__(self) -> int:
@@ -64,11 +65,11 @@ class Table:
         return InputError(f"{self.place(row)}, column {quote_cell(name)}: {message}")
 
     def matches(self, name: str, taken: Container[str] = ()) -> list[str]:
-        """Return the column of this name, or else those not `taken` that differ only in case."""
+        """Return the column of this name, or else those not `taken` with the same words."""
         if name and name in self:
             return [name]
-        key = fold_text(name)
-        return [n for n in self.names if n and n not in taken and fold_text(n) == key]
+        key = _name_key(name)
+        return [n for n in self.names if n and n not in taken and _name_key(n) == key]
 
     def find(self, name: str, taken: Container[str] = ()) -> str:
         """Return the table's own spelling of a column's name, or refuse with a suggestion."""
@@ -81,8 +82,12 @@ class Table:
                 "spell it exactly"
             )
         where = f" in the header on line {self.header_line}" if self.header_line else ""
-        choices = [n for n in self.names if n and n not in taken] or self.names
+        choices = [n for n in self.names if n]
         raise InputError(f"no column {quote_cell(name)}{where}; {suggest_among(name, choices)}")
+
+
+def _name_key(name: str) -> str:
+    return fold_text(name.replace("_", " "))
 
 
 def suggest_among(word: object, choices: Sequence[object]) -> str:
@@ -118,8 +123,8 @@ def refuse_repeated_names(names: Sequence[str], place: str) -> None:
             )
 
 
-def as_table(records: Any) -> Table:
-    """Return a Table, a data frame or an iterable of mappings as a Table."""
+def table_from(records: Any) -> Table:
+    """Return a Table, a data frame, or mappings as a Table. Bare rows have columns x0, x1…"""
     if isinstance(records, Table):
         return records
     if hasattr(records, "columns"):
@@ -131,7 +136,7 @@ def as_table(records: Any) -> Table:
         columns = ([row.get(key) for row in rows] for key in keys)
     names = list(map(str, keys))
     refuse_repeated_names(names, "the records")
-    return Table(names, [list(map(_plain_cell, column)) for column in columns], n_rows)
+    return Table(names, list(map(_plain_column, names, columns)), n_rows)
 
 
 def _record_list(records: Any) -> list[Any]:
@@ -140,14 +145,32 @@ def _record_list(records: Any) -> list[Any]:
             f"expected records, got a {type(records).__name__}; pass a list of mappings from "
             "column to value, a data frame, or read_csv(path)"
         )
-    rows = list(records)
+    rows = records.tolist() if hasattr(records, "tolist") else list(records)
     for i, row in enumerate(rows):
-        if not hasattr(row, "keys"):
-            kind = type(row).__name__
-            raise InputError(f"row {i}: expected a mapping from column to value, got a {kind}")
-        if None in row:  # how csv.DictReader keeps the surplus
+        if isinstance(row, (list, tuple)) and len(row) == len(rows[0]):
+            rows[i] = dict(zip(getattr(row, "_fields", None) or _position_names(len(row)), row))
+        elif not hasattr(row, "keys"):
+            raise InputError(
+                f"row {i}: expected a mapping from column to value, or a row as long as the "
+                f"first; got {quote_cell(row)}"
+            )
+        elif None in row:  # how csv.DictReader keeps the surplus
             raise InputError(f"row {i} has more cells than the header has names; mend the row")
     return rows
+
+
+def _position_names(width: int) -> list[str]:
+    return [f"x{j}" for j in range(width)]
+
+
+def _plain_column(name: str, values: list[Any]) -> list[Cell]:
+    for i, value in enumerate(values):
+        if hasattr(value, "__len__") and not isinstance(value, str):
+            raise InputError(
+                f"row {i}, column {quote_cell(name)}: expected a number or text, got "
+                f"{quote_cell(value)}; give each value a column of its own"
+            )
+    return list(map(_plain_cell, values))
 
 
 def _plain_cell(value: Any) -> Cell:

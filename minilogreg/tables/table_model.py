@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from math import fsum, sqrt
-
-from ..errors import InputError
+from ..errors import InputError, SeparationError
 from ..model import LogisticRegression
 from .cells import plain_number, quote_cell
-from .describe import describe_table_fit
-from .encoding import CategoryColumn, Encoding, NumberColumn
-from .rows import RowAccount, read_row_weights
-from .table import as_table
+from .describe import describe_table_fit, one_sided_levels
+from .encoding import Encoding, NumberColumn
+from .table import table_from
 from .training import TableTraining
 
 TYPE_CHECKING = False
@@ -23,7 +20,7 @@ if TYPE_CHECKING:
     from ..summary import Summary
     from .cells import Level
     from .folding import TableValidation
-    from .table import Table
+    from .rows import RowAccount
 
     ColumnNames = str | Iterable[str] | None
 
@@ -120,7 +117,7 @@ class TableModel:
         self._forget()
         if self.l1 == self.l2 == "auto":
             raise InputError("only one of --l1 and --l2 can be auto; give the other a number")
-        data = TableTraining(self, as_table(records))
+        data = TableTraining(self, table_from(records))
         del records  # the text takes more memory than the numbers
         self._check_threshold(data.target.levels)
         self.notes_, self.rows_ = data.notes, data.account
@@ -136,9 +133,14 @@ class TableModel:
             settings[penalty] = choice.best
             self.notes_ += choice.failures
         X = data.encoding.expand(data.values, len(data.y), self.standardize)
-        self.estimator_ = LogisticRegression(**settings).fit(X, data.labels(), data.weights)
+        try:
+            self.estimator_ = LogisticRegression(**settings).fit(X, data.labels(), data.weights)
+        except SeparationError as error:
+            self.notes_ += one_sided_levels(data, error.columns)
+            raise
         self.classes_, self.encoding_ = data.target.levels, data.encoding
         self.penalty_choice_, self._data = choice, data
+        self.target = data.target.name  # as the data spell it
         return self
 
     def restore(
@@ -162,6 +164,10 @@ class TableModel:
         if not hasattr(self, "estimator_"):
             raise InputError("the model is not fitted; call fit first")
 
+    def _require_ready(self) -> None:
+        self.require_fitted()
+        self._check_threshold(self.classes_)
+
     def _training_set(self) -> TableTraining:
         self.require_fitted()
         if self._data is None:
@@ -179,18 +185,20 @@ class TableModel:
 
     def fingerprint(self) -> int | None:
         """Return a checksum of the training rows' column totals, by which `evaluate` knows them."""
+        from .judging import checksum_of_totals
+
         data = self._data
-        return _checksum_of_totals([data.y, *data.values]) if data else self._stored_fingerprint
+        return checksum_of_totals([data.y, *data.values]) if data else self._stored_fingerprint
 
     def score_rows(self, records: Any) -> RowScores:
         """Score every row that can be scored, and give the reason for each of the others."""
-        self.require_fitted()
-        self._check_threshold(self.classes_)
-        table = as_table(records)
+        self._require_ready()
+        table = table_from(records)
         if not len(table) and not table.names:
             return RowScores([], [], {})
         values, faults = self.encoding_.read(table)
-        rows = self._probabilities(values, len(table))
+        X = self.encoding_.expand(values, len(table))
+        rows = self.estimator_.predict_proba(X) if len(table) else []
         classes, threshold = self.classes_, self.threshold
         if len(classes) == 2:
             picks = [classes[p >= threshold] for _, p in rows]
@@ -202,13 +210,8 @@ class TableModel:
             scores.reasons[row] = "; ".join(faults[row])
         return scores
 
-    def _probabilities(self, values: Sequence[Sequence[Any]], n_rows: int) -> list[list[float]]:
-        return (
-            self.estimator_.predict_proba(self.encoding_.expand(values, n_rows)) if n_rows else []
-        )
-
     def _score_all(self, records: Any) -> RowScores:
-        table = as_table(records)
+        table = table_from(records)
         scores = self.score_rows(table)
         for row, reason in scores.reasons.items():
             raise InputError(
@@ -227,53 +230,10 @@ class TableModel:
 
     def evaluate(self, records: Any) -> Evaluation:
         """Return the metrics on these rows. Its `notes` account for those left out."""
-        from ..evaluation import Evaluation
+        from .judging import evaluate_table
 
-        self.require_fitted()
-        self._check_threshold(self.classes_)
-        table = as_table(records)
-        account, notes = RowAccount(table), list(table.notes)
-        account.require_rows()
-        values, faults = self.encoding_.read(table)
-        for row, reasons in sorted(faults.items()):
-            for reason in reasons:
-                account.leave_out([row], reason)
-        y = self._true_classes(table, account)
-        weights = self._row_weights(table, account, notes)
-        account.require_rows()
-        y, *values = map(account.kept, [y, *values])
-        seen = _checksum_of_totals([y, *values]) == self.fingerprint()
-        result = Evaluation(
-            [self.classes_[code] for code in y],
-            self._probabilities(values, len(y)),
-            self.classes_,
-            self.threshold,
-            weights and account.kept(weights),
-            "training rows" if seen else "new rows",
-        )
-        result.notes += [*notes, str(account)] if account.dropped else notes
-        return result
-
-    def _true_classes(self, table: Table, account: RowAccount) -> Sequence[int]:
-        column = CategoryColumn(self.target, self.classes_)
-        if list(map(column.code, self.classes_)) != list(range(len(self.classes_))):
-            column = CategoryColumn(self.target, self.classes_, match="trimmed")
-        codes, faults = column.read(table, table.find(self.target), self.encoding_.missing)
-        for row, reason in faults:
-            account.leave_out([row], reason)
-        return codes
-
-    def _row_weights(
-        self, table: Table, account: RowAccount, notes: list[str]
-    ) -> list[float] | None:
-        name = self.weights if self.counts is None else self.counts
-        if name is None:
-            return None
-        if not table.matches(name):
-            notes.append(f"there is no column {quote_cell(name)}, so every row counts once")
-            return None
-        missing = self.encoding_.missing
-        return read_row_weights(table, table.find(name), self.counts is not None, missing, account)
+        self._require_ready()
+        return evaluate_table(self, table_from(records))
 
     def summary(self, robust: bool = False, ci: str = "wald", level: float = 0.95) -> Summary:
         """Return the coefficient table, in the columns' own units."""
@@ -309,15 +269,13 @@ class TableModel:
 
     def term_scales(self) -> list[float]:
         """Return, for each term, what its coefficient is multiplied by when it is penalised."""
+        from ..preprocessing import StandardScaler
+
         data = self._training_set()
         X = data.encoding.expand(data.values, len(data.y))
-        weights = data.weights or [1.0] * len(data.y)
-        return [
-            sqrt(fsum(w * (x - centre) ** 2 for x, w in zip(column, weights)) / fsum(weights))
-            if self.standardize and not isinstance(column, dict)
-            else 1.0
-            for column, centre in zip(X.columns, self.estimator_.centres_)
-        ]
+        scales = StandardScaler().fit(X, sample_weight=data.weights).scale_
+        scaled = [self.standardize and not isinstance(column, dict) for column in X.columns]
+        return [scale if is_scaled else 1.0 for scale, is_scaled in zip(scales, scaled)]
 
 
 def as_table_model(model: TableModel | LogisticRegression) -> TableModel:
@@ -331,11 +289,3 @@ def as_table_model(model: TableModel | LogisticRegression) -> TableModel:
         model.classes_, model.coef_, model.centred_intercept_, model.centres_
     )
     return TableModel("y").restore(encoding, unnamed)
-
-
-def _checksum_of_totals(columns: Sequence[Sequence[float]]) -> int:
-    from zlib import crc32
-
-    # Scaled down so that no sum overflows; exact, so that the order of the rows does not matter.
-    totals = [fsum([x * 2.0**-64 for x in column if x == x]) for column in columns]
-    return crc32(repr([len(columns[0]), *totals]).encode())

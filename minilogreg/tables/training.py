@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .cells import Cell, Level
+    from .notation import ParsedNumbers
     from .table import Table
     from .table_model import TableModel
 
@@ -105,26 +106,21 @@ class _Survey:
         self.missing = set(self.declared)
         self.numbers: dict[str, list[float]] = {}
         self.gap_cells: dict[str, set[Cell]] = {}
-        names = [roles.target, *roles.features]
         parsed = {
             name: parse_numbers(table, name, self.declared)
-            for name in names
+            for name in [roles.target, *roles.features]
             if name not in roles.categorical
         }
         if is_totals_row(table, [p.values for p in parsed.values() if len(p.strays) < 2]):
             account.leave_out([len(table) - 1], "a row of totals")
-        for name in names:
-            # A row with no target may be a footnote or a row of units: its text is no fault.
-            if name == roles.target or name == roles.features[0]:
-                unlabelled = set(account.out)
-            column = parsed.get(name)
-            if column and unlabelled.issuperset(column.strays) and not self._is_boolean(name):
-                self.numbers[name], gaps = column.values, column.gaps
-            else:
-                gaps = self._text_gaps(name, unlabelled)
-            if len(gaps) == len(table):
-                raise InputError(f"column {quote_cell(name)} has only gaps; leave it out")
-            if name == roles.target or not model.fill:
+        account.leave_out(
+            self._gaps(roles.target, parsed, set(account.out)), gap_reason(roles.target)
+        )
+        # A row with no target may be a footnote or a row of units: its text is no fault.
+        unlabelled = set(account.out)
+        for name in roles.features:
+            gaps = self._gaps(name, parsed, unlabelled)
+            if not model.fill:
                 account.leave_out(gaps, gap_reason(name))
         self.weights = None
         if roles.weight is not None:
@@ -132,8 +128,17 @@ class _Survey:
             self.weights = read_row_weights(table, roles.weight, counts, self.declared, account)
         account.require_rows()
 
-    def _is_boolean(self, name: str) -> bool:
-        return isinstance(next((c for c in self.table.cells(name) if c is not None), None), bool)
+    def _gaps(self, name: str, parsed: dict[str, ParsedNumbers], unlabelled: set[int]) -> list[int]:
+        """Decide whether a column holds numbers or categories, and return the rows of its gaps."""
+        first = next((cell for cell in self.table.cells(name) if cell is not None), None)
+        column = None if isinstance(first, bool) else parsed.get(name)
+        if column and unlabelled.issuperset(column.strays):
+            self.numbers[name], gaps = column.values, column.gaps
+        else:
+            gaps = self._text_gaps(name, unlabelled)
+        if len(gaps) == len(self.table):
+            raise InputError(f"column {quote_cell(name)} has only gaps; leave it out")
+        return gaps
 
     def _text_gaps(self, name: str, unlabelled: set[int]) -> list[int]:
         """Check that a column holds categories, and return the rows of its gaps."""
@@ -147,7 +152,7 @@ class _Survey:
                 {c: n for c, n in counts.items() if not is_gap_cell(c, declared | NA_WORDS)}
             )
             out = "choose another target" if name == self.roles.target else "pass --exclude {0}"
-            remedy = f"or {out}, or --categorical {{0}} if its values are categories"
+            remedy = f"{out}, or --categorical {{0}} if its values are categories"
             refuse_false_category(self.table, name, sure, remedy.format(quote_cell(name)))
         if not keeps_na:
             doubtful = (cell for cell in counts if not is_gap_cell(cell, declared))
