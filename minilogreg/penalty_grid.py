@@ -7,7 +7,7 @@ from math import ceil, log10, sqrt
 from operator import mul, sub, truediv
 
 from .errors import InputError
-from .metrics.inputs import flag_class, row_shares
+from .metrics.inputs import flag_class, unit_weights
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,8 @@ class PenaltyGrid:
     def __init__(self, penalty: str, training: TrainingSet, fit_intercept: bool) -> None:
         self.penalty = penalty
         X = training.data
-        shares = row_shares(training.weights, len(X))
+        weights = unit_weights(training.weights or [1.0] * len(X))
+        shares = list(map(truediv, weights, repeat(sum(weights))))
         flags = [flag_class(training.labels, k) for k in range(len(training.classes))]
         rates = [sum(map(mul, flag, shares)) if fit_intercept else 1 / len(flags) for flag in flags]
         residuals = [

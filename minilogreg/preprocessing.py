@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from itertools import combinations, combinations_with_replacement, compress, groupby, repeat
-from math import comb, hypot, isfinite, sqrt
+from math import comb, frexp, isfinite, ldexp, sqrt
 from operator import add, mul, sub, truediv
 
 from .columns import dense_column
 from .errors import InputError
 from .interop import Configurable, like_input
-from .metrics.inputs import check_whole, mean_over_rows, row_shares
+from .metrics.inputs import check_whole, mean_over_rows
 from .scoring import Scorer
 from .validation import read_features, read_weights, show_value
 
@@ -86,13 +86,21 @@ class Transformer(Configurable):
         return like_input(X, rows)
 
 
-def _mean_and_deviation(values: Sequence[float], shares: list[float]) -> tuple[float, float]:
-    if min(values) == max(values):  # a computed mean could differ, and leave a spread of rounding
-        return float(values[0]), 0.0
-    mean = sum(map(mul, values, shares))
-    mean += mean_over_rows(list(map(sub, values, repeat(mean))), shares)
-    # hypot, because squares overflow from 1e154 and vanish below 1e-162.
-    return mean, hypot(*map(mul, map(sub, values, repeat(mean)), map(sqrt, shares)))
+def _mean_and_deviation(
+    values: Sequence[float], weights: list[float] | None
+) -> tuple[float, float]:
+    if weights:
+        values, weights = list(compress(values, weights)), list(filter(None, weights))
+    low, high = min(values), max(values)
+    if low == high:  # a computed mean could differ, and leave a spread of rounding
+        return float(low), 0.0
+    # An exact change of units, because squares overflow from 1e154 and vanish below 1e-162.
+    exponent = frexp(max(-low, high))[1]
+    values = list(map(ldexp, values, repeat(-exponent)))
+    mean = mean_over_rows(values, weights)
+    gaps = list(map(sub, values, repeat(mean)))
+    deviation = sqrt(mean_over_rows(list(map(mul, gaps, gaps)), weights))
+    return ldexp(mean, exponent), ldexp(deviation, exponent)
 
 
 class StandardScaler(Transformer):
@@ -111,10 +119,9 @@ class StandardScaler(Transformer):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> StandardScaler:
         """Learn `mean_`, `var_` and `scale_` from the training rows."""
         table = read_features(X)
-        shares = row_shares(read_weights(sample_weight, len(table)), len(table))
-        kept = list(filter(None, shares))
+        weights = read_weights(sample_weight, len(table))
         moments = [
-            _mean_and_deviation(list(compress(dense_column(column, len(table)), shares)), kept)
+            _mean_and_deviation(dense_column(column, len(table)), weights)
             for column in table.columns
         ]
         self.mean_ = [mean for mean, _ in moments]

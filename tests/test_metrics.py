@@ -83,9 +83,16 @@ def test_scores_agree_with_scikit_learn(s):
     for normalize in True, False:
         close(*s.both("log_loss", s.p, normalize=normalize))
     close(*s.both("log_loss", s.rows))
-    close(*s.both("brier_score_loss", s.p, s.positive))
-    close(*s.both("brier_score_loss", s.rows))
-    close(*s.both("brier_score_loss", s.p, s.positive, scale_by_half=False))
+    # Class by class, because the scikit-learn that Python 3.9 gets has only the two-class score.
+    brier = sum(
+        metrics.brier_score_loss(np.array(s.y) == label, column, sample_weight=s.weights)
+        for label, column in zip(s.classes, np.array(s.rows).T)
+    )
+    for p in s.p, s.rows:
+        close(
+            ml.brier_score_loss(s.y, p, sample_weight=s.weights), brier / (2 if s.positive else 1)
+        )
+        close(ml.brier_score_loss(s.y, p, sample_weight=s.weights, scale_by_half=False), brier)
     for average in "macro", "weighted", "micro", None:
         close(*s.both("roc_auc_score", s.p, {"multi_class": "ovr"}, average=average))
         close(*s.both("average_precision_score", s.p, s.positive, average=average))

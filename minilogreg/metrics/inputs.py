@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from itertools import repeat
 from math import frexp, fsum, ldexp
-from operator import eq, itemgetter, mul, truediv
+from operator import eq, itemgetter, mul
 
 from ..errors import InputError
 from ..validation import read_labels, read_numbers, read_weights
@@ -175,14 +175,6 @@ def positive_column(
 def unit_weights(weights: Sequence[float]) -> list[float]:
     """Scale weights exactly so that the largest is near 1, and their sums and products fit."""
     return list(map(ldexp, weights, repeat(-frexp(max(weights))[1])))
-
-
-def row_shares(weights: Sequence[float] | None, n_rows: int) -> list[float]:
-    """Return each row's share of the total weight."""
-    if weights is None:
-        return [1 / n_rows] * n_rows
-    weights = unit_weights(weights)
-    return list(map(truediv, weights, repeat(fsum(weights))))
 
 
 def mean_over_rows(values: Sequence[float], weights: Sequence[float] | None) -> float:
