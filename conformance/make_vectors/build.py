@@ -70,7 +70,7 @@ def files() -> dict[str, str]:
     vectors = {name: build(case) for name, case in named_cases().items()}
     caught = {name: caught_by(vector) for name, vector in vectors.items()}
     rarity = Counter(fault for faults in caught.values() for fault in faults)
-    named: Counter[str] = Counter()
+    named: Counter[tuple[str, str]] = Counter()
     areas: dict[str, list[Vector]] = {}
     for clause in CLAUSES:
         for name, vector in vectors.items():

@@ -121,6 +121,10 @@ def awkward() -> Iterator[Case]:
         for gap in (1e-4, 1e-6):
             near = _rows(data, lambda a, b, gap=gap: [a, round(a + gap * b, 10)])
             yield _fit("FIT-15", family, near)
+        barely = _rows(data, lambda a, b: [a, round(a + 2e-7 * b, 10)])
+        yield Case(
+            "FIT-14", f"{family}-barely-independent", "fit", barely, {"value": {"aliased": []}}
+        )
         for name, change in DEPENDENT.items():
             for clause in ("FIT-13", "FIT-14"):
                 yield _fit(clause, f"{family}-{name}", _rows(data, change))
@@ -144,7 +148,9 @@ DEPENDENT: dict[str, Callable[..., Row]] = {
 
 
 def separated() -> Iterator[Case]:
-    flag = {"X": [[a, float(i in (1, 14)), b] for i, (a, b) in enumerate(BINARY["X"])]}
+    flag: dict[str, Any] = {
+        "X": [[a, float(i in (1, 14)), b] for i, (a, b) in enumerate(BINARY["X"])]
+    }
     flag["y"] = [1 if row[1] else label for row, label in zip(flag["X"], BINARY["y"])]
     split = {**BINARY, "y": [int(b > 0) for _, b in BINARY["X"]]}
     named = {

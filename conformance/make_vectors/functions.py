@@ -161,7 +161,8 @@ def objective() -> Iterator[Case]:
         yield Case("OBJ-4", "binary", "loss", {**sample(4, 5, 1), "theta": [0.1, slope]})
         theta = [0.0, slope, 1.0, 0.0, 0.0, -slope]
         yield Case("OBJ-4", "softmax", "loss", {**sample(5, 5, 1, 3), "theta": theta})
-    for seed, setting in enumerate([{}, {"l2": 0.5}, {"sample_weight": weights(6, 6)}]):
+    settings: list[dict[str, Any]] = [{}, {"l2": 0.5}, {"sample_weight": weights(6, 6)}]
+    for seed, setting in enumerate(settings):
         yield Case(
             "OBJ-5", "at-zero", "hessian", {**sample(seed, 6), "theta": [0.0] * 3, **setting}
         )

@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import contextlib
 import io
-import math
 import os
 import shlex
 import sys
@@ -62,7 +61,7 @@ def _digit_count(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 1 <= float(text) <= DIGITS:
             return float(text)
-    raise argparse.ArgumentTypeError(f"expected 1 to {math.floor(DIGITS)}, got {text!r}")
+    raise argparse.ArgumentTypeError(f"expected 1 to {DIGITS:g}, got {text!r}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -84,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", action="append", default=[], metavar="PATTERN", help="such as FIT-9 or 'NUM-*'")
     add("--replay", type=Path, metavar="FILE", help="run the vectors of this file instead")
     add("--digits", type=_digit_count, default=DIGITS, help="asked of a fit (default 8)")
-    add("--timeout", type=_positive, default=TIMEOUT, help="seconds for a call (default 20)")
+    add("--timeout", type=_positive, default=TIMEOUT, help="seconds for a call (default 10)")
     add("--known-failures", metavar="PATH", help="a file of PATTERN: REASON, or a folder of them")
     add = parser.add_argument_group("output (FILE may be - for standard output)").add_argument
     add("--verbose", action="store_true", help="show every failure, not one for each clause")
@@ -128,7 +127,8 @@ def _check(options: argparse.Namespace) -> int:
 def _refuse_bad_outputs(options: argparse.Namespace) -> None:
     """Refuse before the run, so that neither its results nor its inputs are lost."""
     named = [options.replay, options.known_failures]
-    named += [text for kind, text in options.targets or [] if kind == "library"]
+    for kind, text in options.targets or []:
+        named += {"library": [text], "adapter": text.rsplit(":", 1), "command": text.split()}[kind]
     taken = [Path(name).resolve() for name in named if name]
     for name in filter(None, [options.json, options.table]):
         path = Path(name).resolve()

@@ -14,6 +14,7 @@ import threading
 from collections.abc import Sequence
 from typing import IO, Any
 
+from .implementation import TIMEOUT
 from .protocol import (
     PROTOCOL,
     Crashed,
@@ -32,7 +33,7 @@ LONGEST_LINE = 1 << 24
 class Command:
     """One long-lived process, started by `hello` and again after it is lost."""
 
-    def __init__(self, argv: Sequence[object], timeout: float = 20.0) -> None:
+    def __init__(self, argv: Sequence[object], timeout: float = TIMEOUT) -> None:
         self.argv = [str(word) for word in argv]
         self.timeout = timeout
         self._process: _Process | None = None

@@ -21,6 +21,8 @@ def judge_fit(
         judge.equal("classes", entry(got, "classes"), want["classes"])
     if "aliased" in want:
         judge.equal("aliased", entry(got, "aliased"), want["aliased"])
+    if "proba" not in want:
+        return
     floor = 1e-300 if "tails" in also else 1e-6
     proba = _judge_probabilities(judge, entry(got, "proba"), want["proba"], floor, tau)
     if "predicted" in also:

@@ -141,7 +141,7 @@ class _Surface:
 
     def difference_error(self, order: int) -> float:
         """Bound a central difference's error. The cumulants of a 0/1 variable are below 1."""
-        return STEP**2 / 6 * self.reach**order + 2 * self.rounding / STEP
+        return float(STEP**2 / 6 * self.reach**order + 2 * self.rounding / STEP)
 
 
 def _nudged(theta: list[float], j: int) -> tuple[list[float], list[float]]:

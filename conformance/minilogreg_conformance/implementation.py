@@ -29,7 +29,7 @@ from .protocol import (
 )
 
 DIGITS = 8.0
-TIMEOUT = 20.0
+TIMEOUT = 10.0
 
 
 class Implementation:

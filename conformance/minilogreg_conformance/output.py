@@ -11,7 +11,7 @@ from typing import Any
 from .checks import OUTCOMES, Result
 from .implementation import DIGITS
 from .protocol import encode, mapped
-from .runner import MOST_LOST_IN_A_ROW, Run
+from .runner import Run
 from .specification import CLAUSES
 
 LONGEST_VALUE = 300
@@ -72,8 +72,8 @@ def describe_failure(result: Result) -> str:
 
 
 def summary(run: Run, verbose: bool = False) -> str:
-    """Return the smallest failure of each clause, a line for each clause checked, and the totals."""
-    blocks = []
+    """Return the smallest failure of each clause, a line for each clause, and the totals."""
+    blocks: list[str] = []
     for failures in _by_clause(run.failures).values():
         smallest = min(failures, key=lambda result: len(repr(result.vector["args"])))
         blocks += map(describe_failure, failures if verbose else [smallest])
@@ -88,14 +88,11 @@ def summary(run: Run, verbose: bool = False) -> str:
         blocks.append("\n".join(lines))
     notes = [f"{pattern} is listed as a known failure, but passed." for pattern in run.stale]
     if run.not_run:
-        notes.append(
-            f"Stopped, because the adapter hung or was lost {MOST_LOST_IN_A_ROW} times in a row:"
-            f" {run.not_run} checks were not run."
-        )
+        notes.append(f"{run.not_run} checks were not run: the adapter kept hanging or exiting.")
     if not run.checked:
         notes.append("Nothing was checked: the adapter supports none of these checks.")
     broken = ", ".join(_by_clause(run.failures))
-    notes += [f"Clauses broken: {broken}"] if broken else []
+    notes += [f"Clauses that fail: {broken}"] if broken else []
     blocks.append("\n".join([*notes, f"{_title(run)}: {_in_words(run.results)}"]))
     return "\n\n".join(blocks) + "\n"
 

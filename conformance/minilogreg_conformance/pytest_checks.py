@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import atexit
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ def conformance_test(
     known_failures: str | Path | None = None,
     digits: float = DIGITS,
     timeout: float = TIMEOUT,
-) -> Callable[[Check], None]:
+) -> Any:
     """Return a test with a case for each check. Assign it to a name that starts with `test`.
 
     `adapter` is an adapter, a `Command`, or anything that --adapter takes. A profile of None runs
@@ -40,7 +40,6 @@ def conformance_test(
 
     checks = chosen(all_checks(profile, seed), only)
 
-    @pytest.mark.parametrize("check", checks, ids=[check.id for check in checks])
     def test(check: Check) -> None:
         result = run_check(check, *started())
         if result.outcome == "unsupported":
@@ -52,4 +51,4 @@ def conformance_test(
             shown = describe_failure(result) + (replay if "seed" in result.vector else "")
             pytest.fail(shown, pytrace=False)
 
-    return test
+    return pytest.mark.parametrize("check", checks, ids=[check.id for check in checks])(test)

@@ -10,7 +10,9 @@ from .implementation import Implementation
 from .known import KnownFailures, matches
 from .protocol import UsageError
 
-MOST_LOST_IN_A_ROW = 3
+# After this many hangs or lost processes in a row, the rest of a clause is left, or of the run.
+MOST_LOST_IN_A_CLAUSE = 2
+MOST_LOST = 6
 
 
 class Run(NamedTuple):
@@ -70,15 +72,15 @@ def run_checks(
 ) -> Run:
     known = known or KnownFailures()
     results: list[Result] = []
-    lost = 0
+    lost: list[str] = []  # The clauses of the latest checks, while each of them was lost.
     for done, check in enumerate(checks):
-        if lost == MOST_LOST_IN_A_ROW:
-            break
+        if len(lost) == MOST_LOST or lost.count(check.clause) == MOST_LOST_IN_A_CLAUSE:
+            continue
         if progress:
             progress(done, check)
         results.append(run_check(check, implementation, known))
         if results[-1].outcome != "unsupported":
-            lost = lost + 1 if results[-1].lost and not results[-1].known else 0
+            lost = [*lost, check.clause] if results[-1].lost and not results[-1].known else []
     passing = {known.pattern_for(r.vector["id"]) for r in results if r.outcome == "passed"}
     failing = {known.pattern_for(r.vector["id"]) for r in results if r.failed}
     stale = [pattern for pattern in known.reasons if pattern in passing - failing]

@@ -25,7 +25,7 @@ class Library:
 
     def __init__(self, library: Any = None) -> None:
         self._library = library or importlib.import_module("minilogreg")
-        self._estimator = self._library.LogisticRegression
+        self.estimator = self._library.LogisticRegression
         self.version = self._library.__version__
 
     @contextlib.contextmanager
@@ -45,11 +45,11 @@ class Library:
         """Return any other operation: the library's function of that name."""
         if op not in CAPABILITY_OF:
             raise AttributeError(op)
-        method = {"objective": self._objective, "metrics": self._metric}.get(CAPABILITY_OF[op])
+        methods: dict[str, Any] = {"objective": self._objective, "metrics": self._metric}
 
         def call(**args: Any) -> Any:
             with self._refusals():
-                return (method or self._function)(op, **args)
+                return methods.get(CAPABILITY_OF[op], self._function)(op, **args)
 
         return call
 
@@ -74,7 +74,7 @@ class Library:
         if settings["max_iter"] is None:
             del settings["max_iter"]
         with self._refusals():
-            model = self._estimator(**settings).fit(X, y, sample_weight=sample_weight)
+            model = self.estimator(**settings).fit(X, y, sample_weight=sample_weight)
             return {
                 "classes": model.classes_,
                 "coef": model.coef_,
@@ -88,7 +88,7 @@ class Library:
         self, X: Any, y: Any, sample_weight: Any, weight_kind: Any, robust: bool, level: float
     ) -> dict[str, Any]:
         with self._refusals():
-            model = self._estimator().fit(X, y, sample_weight=sample_weight)
+            model = self.estimator().fit(X, y, sample_weight=sample_weight)
             summary = model.summary(weights=weight_kind, robust=robust, level=level)
         return {
             **{

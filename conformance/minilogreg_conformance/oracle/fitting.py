@@ -128,7 +128,7 @@ class Fit:
         raise Refused("convergence", f"no optimum after {steps} steps")
 
     def _descend(self, here: Surface, step: Array, lasso: Array, signs: Array) -> Surface:
-        """Go no further than the first change of sign, and halve until the objective is no worse."""
+        """Stop at the first change of sign, and halve until the objective is no worse."""
         phi = here.phi.ravel()
         crossing = step * signs < 0
         reach = np.full_like(phi, np.inf)

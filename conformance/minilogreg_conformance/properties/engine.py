@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import time
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -11,12 +13,13 @@ from hypothesis import strategies as st
 
 from ..checks import Result, Vector, run_vector
 from ..implementation import Implementation
+from ..protocol import Unsupported
 
 # A body takes Hypothesis's `draw` and the adapter's capabilities, and yields vectors.
 Draw = Callable[[Any], Any]
 Body = Callable[[Draw, frozenset[str]], Iterable[Vector]]
-# Shrinking stops after this many tries, so that a slow adapter with many faults still finishes.
-MOST_SHRINKS = 250
+# Shrinking has a limit, so that a slow adapter with many faults still finishes.
+SHRINK_SECONDS = 3.0
 
 
 class Property(NamedTuple):
@@ -60,15 +63,14 @@ class _Search:
         self, found: Property, seed: int, implementation: Implementation, shrink: bool
     ) -> None:
         self.found, self.seed, self.implementation = found, seed, implementation
-        self.tries_left = MOST_SHRINKS if shrink else 0
+        self.patience = SHRINK_SECONDS if shrink else 0.0
+        self.deadline = math.inf
         self.results: list[Result] = []
         self.failure: Result | None = None
 
     def attempt(self, draw: Draw) -> None:
-        if self.failure:
-            self.tries_left -= 1
-            if self.tries_left < 0 or self.failure.lost:
-                raise _Enough
+        if self.failure and (self.failure.lost or time.monotonic() >= self.deadline):
+            raise _Enough
         head = {"id": self.found.id, "clause": self.found.clause, "seed": self.seed}
         for vector in self.found.body(draw, self.implementation.capabilities):
             result = run_vector(
@@ -76,6 +78,7 @@ class _Search:
             )
             if result.failed:
                 self.failure = result
+                self.deadline = min(self.deadline, time.monotonic() + self.patience)
                 raise _Broken
             self.results.append(result)
 
@@ -84,9 +87,10 @@ def run_property(
     found: Property, examples: int, seed: int, implementation: Implementation, shrink: bool
 ) -> Result:
     head = {"id": found.id, "clause": found.clause}
-    missing = found.needs - implementation.capabilities
-    if missing:
-        return Result(head, "unsupported", "does not declare " + ", ".join(sorted(missing)))
+    try:
+        implementation.require(found.needs)
+    except Unsupported as reason:
+        return Result(head, "unsupported", str(reason))
     search = _Search(found, seed, implementation, shrink)
 
     @hypothesis.seed(f"{found.id} {seed}")

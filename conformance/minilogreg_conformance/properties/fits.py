@@ -26,7 +26,7 @@ def _any_family(draw: Draw, capabilities: Capabilities, **options: Any) -> dict[
 
 
 def _maybe_penalised(draw: Draw, capabilities: Capabilities, **options: Any) -> dict[str, Any]:
-    kinds = [kind for kind in ("l2", "l1") if kind in capabilities]
+    kinds = sorted(capabilities & {"l1", "l2"})
     penalties = {kind: draw(PENALTIES) / 10 for kind in kinds if draw(st.booleans())}
     return {**_any_family(draw, capabilities, **options), **penalties}
 
@@ -127,6 +127,19 @@ def permuting_changes_nothing(draw: Draw, capabilities: Capabilities) -> Vectors
     moved = [[row[j] for j in columns] for row in args["X"]]
     y = [args["y"][i] for i in rows]
     yield from _unchanged_by("FIT-10", args, X=[moved[i] for i in rows], y=y, X_new=moved)
+
+
+@holds("FIT-10")
+def thousands_of_sorted_rows(draw: Draw, capabilities: Capabilities) -> Vectors:
+    """Some rows are common and some occur once, so that no part of the data stands for it all."""
+    args = _any_family(draw, capabilities)
+    counts = draw(exactly(len(args["y"]), st.sampled_from([1, 2, 30, 600])))
+    weighted = vector_for("FIT-10", "fit", {**args, "sample_weight": counts})
+    rows = sorted(zip(args["y"], args["X"], counts))
+    X = [row for _, row, count in rows for _ in range(count)]
+    y = [label for label, _, count in rows for _ in range(count)]
+    expect = {**weighted["expect"], "also": []}
+    yield {**weighted, "args": {"X": X, "y": y, "X_new": args["X"]}, "expect": expect}
 
 
 @holds("FIT-11", "no_intercept")
