@@ -159,8 +159,8 @@ class _CarriedTerms:
         for column in columns:
             if column.name in by_key and not _text_readings(column):
                 raise InputError(
-                    f"from_sklearn: DictVectorizer: the key {show_value(column.name)} seems to hold "
-                    "both numbers and text; split it in two, or use a separator that no key holds"
+                    f"from_sklearn: DictVectorizer: the key {show_value(column.name)} has both "
+                    "numbers and text; split it in two, or use a separator that no key holds"
                 )
         for key, levels in by_key.items():
             terms = [f"{key}={text}" for text in levels]

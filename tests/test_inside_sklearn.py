@@ -1,0 +1,107 @@
+"""Our estimator in scikit-learn's tools, against scikit-learn's own estimator in the same tools."""
+
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.linear_model
+from command_line import ROOT
+from scipy.sparse import csr_matrix
+from sklearn.base import clone, is_classifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_classification
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from minilogreg import InputError, LogisticRegression
+
+ROWS, TRAINING_ROWS = 60, 40  # in each of three folds
+FORMS = {
+    "array": np.asarray,
+    "list": np.ndarray.tolist,
+    "frame": pd.DataFrame,
+    "sparse": csr_matrix,
+}
+
+
+def theirs(l2, n_rows):
+    return sklearn.linear_model.LogisticRegression(
+        C=1 / (l2 * n_rows), solver="newton-cg", tol=1e-12
+    )
+
+
+@pytest.fixture(params=[(form, k) for form in FORMS for k in (2, 3)], ids=str)
+def data(request):
+    form, n_classes = request.param
+    X, y = make_classification(ROWS, 5, n_informative=3, n_classes=n_classes, random_state=0)
+    y = np.array(["a", "b", "c"])[y]
+    return FORMS[form](X), y.tolist() if form == "list" else y
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-7, equal_nan=False)
+
+
+@pytest.mark.filterwarnings("ignore:.*[Ll]ine.[Ss]earch", "ignore:Rounding errors")
+class TestTools:
+    def test_a_pipeline(self, data):
+        ours, reference = (
+            make_pipeline(StandardScaler(with_mean=False), model).fit(*data)
+            for model in (LogisticRegression(l2=0.1), theirs(0.1, ROWS))
+        )
+        assert_close(ours.predict_proba(data[0]), reference.predict_proba(data[0]))
+        assert ours.score(*data) == reference.score(*data)
+
+    def test_a_search(self, data):
+        values, settings = [0.01, 1.0], {"scoring": "neg_log_loss", "cv": 3}
+        ours = GridSearchCV(LogisticRegression(), {"l2": values}, **settings).fit(*data)
+        grid = {"C": [theirs(l2, TRAINING_ROWS).C for l2 in values]}
+        reference = GridSearchCV(theirs(1, 1), grid, **settings).fit(*data)
+        assert_close(*(search.cv_results_["mean_test_score"] for search in (ours, reference)))
+
+    @pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+    def test_cross_val_predict(self, data, method):
+        models = LogisticRegression(l2=0.1), theirs(0.1, TRAINING_ROWS)
+        assert_close(*(cross_val_predict(model, *data, cv=3, method=method) for model in models))
+
+    def test_calibration(self, data):
+        models = LogisticRegression(l2=0.1), theirs(0.1, TRAINING_ROWS)
+        fitted = (CalibratedClassifierCV(model, cv=3).fit(*data) for model in models)
+        assert_close(*(model.predict_proba(data[0]) for model in fitted))
+
+
+def test_arrays_out_for_arrays_in_and_lists_for_lists(data):
+    X, y = data
+    model = clone(LogisticRegression(l2=0.1)).fit(X, y)
+    methods = model.predict, model.predict_proba, model.predict_log_proba, model.decision_function
+    results = [model.coef_, model.intercept_, model.classes_, *(method(X) for method in methods)]
+    assert set(map(type, results)) == {list if type(X) is list else np.ndarray}
+    assert_close(pickle.loads(pickle.dumps(model)).predict_proba(X), model.predict_proba(X))
+
+
+def test_settings_are_stored_unchecked_and_cloned_without_the_fit():
+    model = LogisticRegression(l2="bad", class_weight={0: 2}).set_params(l2=0.5)
+    copy = clone(model.fit([[0], [1]], [0, 1]))
+    assert is_classifier(copy) and not hasattr(copy, "coef_")
+    assert repr(copy) == "LogisticRegression(l2=0.5, class_weight={0: 2})"
+    with pytest.raises(InputError, match='no setting "C"'):
+        model.set_params(C=1)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_check_estimator_fails_only_where_the_docs_say_and_for_the_reason_given():
+    page = (ROOT / "docs" / "migrating.md").read_text(encoding="utf-8")
+    excused = dict(re.findall(r"^\| `(check_\w+)` \|.*\| `(.*)` \|$", page, re.MULTILINE))
+    # The checks' data are separable, which without a penalty is refused.
+    results = check_estimator(LogisticRegression(l2=0.01), on_fail=None)
+    failures = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert set(failures) == set(excused)
+    for name, error in failures.items():
+        while error is not None and not isinstance(error, InputError):
+            error = error.__cause__ or error.__context__
+        assert excused[name] in str(error), f"{name}: the input was not refused"
+    assert sum(r["status"] == "passed" for r in results) >= 0.75 * len(results)

@@ -1,0 +1,178 @@
+"""The folder under another name, and the one file, used with nothing else installed."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tokenize
+
+import pytest
+from command_line import PENGUINS, ROOT, run
+
+import minilogreg
+from tools.bundle import LIBRARY, SLOW_IMPORTS, BundleError, bundle, main, read_modules
+
+FOLDER, FULL, LEAN = "app/third_party/stats", "full.py", "lean.py"
+IMPORTS = {FOLDER: "app.third_party.stats", FULL: "full", LEAN: "lean"}
+WATCHED_IMPORT = """
+import importlib, json, sys
+sys.path.insert(0, "")
+events, before = [], set(sys.modules)
+sys.addaudithook(lambda name, args: events.append([name, str(args[0]) if args else ""]))
+library = importlib.import_module(sys.argv[1])
+loaded = sorted(set(sys.modules) - before)
+for name in library.__all__:
+    getattr(library, name)
+print(json.dumps({"events": list(events), "loaded": loaded, "public": library.__all__}))
+"""
+
+
+def python(folder, *words):
+    command = [sys.executable, "-I", "-S", *map(str, words)]
+    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    shutil.copytree(LIBRARY, folder / FOLDER, ignore=shutil.ignore_patterns("__pycache__"))
+    assert main([str(folder / FULL)]) == main(["--lean", str(folder / LEAN)]) == 0
+    return folder
+
+
+@pytest.mark.parametrize("copy", IMPORTS)
+def test_a_copy_passes_the_vectors(host, copy):
+    suite = ROOT / "conformance" / "minilogreg_conformance"
+    last_line = python(host, suite, "--vectors-only", "--library", copy).splitlines()[-1]
+    assert re.fullmatch(r"minilogreg \S+: \d{3,} passed", last_line)
+
+
+@pytest.mark.parametrize("copy", IMPORTS)
+def test_importing_reads_no_data_and_starts_nothing(host, copy):
+    seen = json.loads(python(host, "-B", "-c", WATCHED_IMPORT, IMPORTS[copy]))
+    opened = [path for name, path in seen["events"] if name == "open"]
+    assert opened
+    assert [path for path in opened if not path.endswith((".py", ".pyc", ".zip"))] == []
+    outward = ("socket", "subprocess", "ctypes", "pickle", "_thread", "os", "urllib")
+    started = {name for name, _ in seen["events"] if name.split(".")[0] in outward}
+    assert started <= {"os.listdir"}  # how Python finds modules
+    if copy == LEAN:
+        assert {"LogisticRegression", "cross_validate"} < set(seen["public"])
+        assert not {"TableModel", "save", "plot_roc", "from_sklearn"} & set(seen["public"])
+    else:
+        assert seen["public"] == minilogreg.__all__
+
+
+@pytest.mark.parametrize("copy", [FULL, LEAN])
+def test_the_file_starts_without_the_slow_modules(host, copy):
+    code = f"import sys; sys.path.insert(0, ''); import {IMPORTS[copy]}; print(*sys.modules)"
+    assert SLOW_IMPORTS & set(python(host, "-c", code).split()) == set()
+
+
+@pytest.mark.parametrize("copy", [FULL, LEAN])
+def test_the_file_has_no_undefined_or_shadowed_name(host, copy):
+    pytest.importorskip("ruff")
+    check = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F82", copy]
+    result = subprocess.run(check, cwd=host, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, result.stdout
+
+
+def test_the_file_runs_every_command_as_the_package_does(host, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for words in [
+        ["fit", PENGUINS, "--target", "sex", "--save", "model.json", "--report", "fit.html"],
+        ["predict", "model.json", PENGUINS],
+        ["evaluate", "model.json", PENGUINS, "--json"],
+        ["export", "model.json"],
+    ]:
+        assert python(host, FULL, *words) == run(*words).out
+    assert (host / "fit.html").read_bytes() == (tmp_path / "fit.html").read_bytes()
+
+
+def test_the_folder_runs_as_the_command(host):
+    code = (
+        f"import runpy, sys; sys.path.insert(0, ''); runpy._run_module_as_main({IMPORTS[FOLDER]!r})"
+    )
+    words = ["fit", PENGUINS, "--target", "sex"]
+    assert python(host, "-c", code, *words) == run(*words).out
+
+
+def test_the_lean_file_says_that_it_has_no_command(host):
+    with pytest.raises(AssertionError, match="has no command; import it"):
+        python(host, LEAN, "fit")
+
+
+def test_another_run_writes_the_same_bytes(host, tmp_path):
+    python(tmp_path, ROOT / "tools" / "bundle.py", "again.py")  # with another seed for hashes
+    assert (tmp_path / "again.py").read_bytes() == (host / FULL).read_bytes()
+
+
+def test_the_file_keeps_the_comments_the_version_and_the_licence(host):
+    text = (host / FULL).read_text(encoding="utf-8")
+    assert text.startswith(f"# minilogreg {minilogreg.__version__}.")
+    kept = {line.partition("#")[2].strip() for line in text.split("\n")}
+    assert set((ROOT / "LICENSE").read_text(encoding="utf-8").split("\n")) <= kept
+    for module in read_modules().values():
+        tokens = tokenize.generate_tokens(io.StringIO("\n".join(module.lines)).readline)
+        comments = [t for t in tokens if t.type == tokenize.COMMENT and " import " not in t.line]
+        assert [t.string for t in comments if t.string not in text] == []
+
+
+def sample_library(folder, **sources):
+    (folder / "LICENSE").write_text("A licence.")
+    library = folder / "sample"
+    library.mkdir()
+    sources["__init__"] = '"""A sample."""\n__version__ = "1"\n_HOMES = {"a": "f"}\n'
+    for name, source in sources.items():
+        (library / f"{name}.py").write_text(source)
+    return library
+
+
+def test_awkward_imports_keep_their_meaning(tmp_path):
+    library = sample_library(
+        tmp_path,
+        a="import json\nimport re\nfrom .b import TWO\n\nFOUR = 2 * TWO\n\n"
+        "def f(pattern=re.compile('x')):\n    if FOUR:\n        from .b import g\n"
+        "    return json.dumps([FOUR, g(), pattern.pattern])\n",
+        b='TWO = 2\n\ndef g():\n    return """\nfrom .a import f\n\n\n"""\n',
+    )
+    (tmp_path / "one.py").write_text(bundle(library=library))
+    printed = python(tmp_path, "-c", "import runpy; print(runpy.run_path('one.py')['f']())")
+    assert json.loads(printed) == [4, "\nfrom .a import f\n\n\n", "x"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ("def f(): ...", "f = 1", r"f \(a.py, b.py\)"),
+        ("from math import log", "from cmath import log", r"log \(cmath, math\)"),
+        ("def sum(): ...", "", r"sum \(a.py, builtins\)"),
+        ("from .b import g", "from .a import f", "a > b > a"),
+    ],
+)
+def test_what_would_change_meaning_is_refused(tmp_path, a, b, message):
+    with pytest.raises(BundleError, match=message):
+        bundle(library=sample_library(tmp_path, a=a, b=b))
+
+
+def test_no_other_file_is_overwritten(tmp_path, capsys):
+    mine = tmp_path / "mine.py"
+    mine.write_text("work = 1\n")
+    assert main([str(mine)]) == 1
+    assert "is not a bundle" in capsys.readouterr().err
+    assert mine.read_text() == "work = 1\n"
+
+
+def test_the_sizes_on_the_vendoring_page(host):
+    page = (ROOT / "docs" / "vendoring.md").read_text(encoding="utf-8")
+    stated = re.findall(r"\| ([\d,]+) \| (\d+) kB \|", page)
+    copies = [list((host / FOLDER).rglob("*.py")), [host / FULL], [host / LEAN]]
+    assert len(stated) == len(copies)
+    for (lines, kilobytes), files in zip(stated, copies):
+        data = b"".join(path.read_bytes() for path in files)
+        assert data.count(b"\n") == pytest.approx(int(lines.replace(",", "")), rel=0.1)
+        assert len(data) / 1000 == pytest.approx(int(kilobytes), rel=0.1)
