@@ -11,11 +11,13 @@ from minilogreg_conformance.runner import all_checks, chosen, run_checks
 
 import minilogreg
 
-test_the_library = conformance_test("minilogreg")
+# Only a hang should time out, however busy the machine is.
+PATIENCE = 120
+test_the_library = conformance_test("minilogreg", timeout=PATIENCE)
 
 
 def not_passed(adapter, checks):
-    run = run_checks(checks, Implementation(adapter))
+    run = run_checks(checks, Implementation(adapter, PATIENCE))
     assert len(run.results) == len(checks)
     return [result for result in run.results if result.outcome != "passed"]
 

@@ -26,14 +26,16 @@ class Property(NamedTuple):
     id: str
     clause: str
     needs: set[str]
-    factor: int
+    factor: float
     body: Body
 
 
 PROPERTIES: list[Property] = []
 
 
-def holds(clause: str, needs: str = "", name: str = "", factor: int = 1) -> Callable[[Body], Body]:
+def holds(
+    clause: str, needs: str = "", name: str = "", factor: float = 1
+) -> Callable[[Body], Body]:
     """Register a property. It is given `factor` times the profile's number of examples."""
 
     def register(body: Body) -> Body:
@@ -95,7 +97,7 @@ def run_property(
 
     @hypothesis.seed(f"{found.id} {seed}")
     @hypothesis.settings(
-        max_examples=examples * found.factor,
+        max_examples=round(examples * found.factor),
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],

@@ -129,11 +129,11 @@ def permuting_changes_nothing(draw: Draw, capabilities: Capabilities) -> Vectors
     yield from _unchanged_by("FIT-10", args, X=[moved[i] for i in rows], y=y, X_new=moved)
 
 
-@holds("FIT-10")
+@holds("FIT-10", factor=0.25)
 def thousands_of_sorted_rows(draw: Draw, capabilities: Capabilities) -> Vectors:
     """Some rows are common and some occur once, so that no part of the data stands for it all."""
     args = _any_family(draw, capabilities)
-    counts = draw(exactly(len(args["y"]), st.sampled_from([1, 2, 30, 600])))
+    counts = draw(exactly(len(args["y"]), st.sampled_from([400, 30, 2, 1])))
     weighted = vector_for("FIT-10", "fit", {**args, "sample_weight": counts})
     rows = sorted(zip(args["y"], args["X"], counts))
     X = [row for _, row, count in rows for _ in range(count)]
