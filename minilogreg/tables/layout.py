@@ -41,7 +41,7 @@ def find_header(lines: Sequence[str], delimiter: str) -> int:
         return all(_holds(rows[i], j) for j in busy)
 
     def is_header(i: int) -> bool:
-        return names_all(i) and _reads_as_names(rows[i], rows[i + 1 :])
+        return names_all(i) and rows[i] not in rows[:i] and _reads_as_names(rows[i], rows[i + 1 :])
 
     for i in range(1, min(len(rows) - 1, 20)):
         # Details as wide as the table pass for its header, but for the empty row below them.
@@ -50,6 +50,15 @@ def find_header(lines: Sequence[str], delimiter: str) -> int:
             return starts[i]
     nearly = (i for i, row in enumerate(rows) if 2 * sum(_holds(row, j) for j in busy) >= len(busy))
     return starts[next(nearly, 0)]
+
+
+def has_row_names(lines: Sequence[str], delimiter: str, n_names: int) -> bool:
+    """Say whether rows begin with a quoted number that the header omits, as in R's write.table."""
+    rows = _sample_rows(lines, delimiter)
+    return bool(rows) and all(
+        len(row) == n_names + 1 and row[-1] and row[0].isdecimal() and lines[start][0] == '"'
+        for start, row in rows
+    )
 
 
 def _holds(row: Sequence[str], j: int) -> bool:

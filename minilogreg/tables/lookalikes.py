@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import islice
 
-from .cells import is_number_cell, quote_cell
+from .cells import is_number_cell, quote_cell, trim_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def refuse_false_category(table: Table, name: str, counts: Counter[Cell], remedy
                 advice = "write it like 12.5 or -12.5, with no unit, symbol or brackets"
                 raise fault(stray, "is not a plain number", advice)
             advice = f"correct it, or count it as a gap with --missing {quote_cell(stray)}"
-            raise fault(stray, "is not a number, as other cells are", advice)
+            raise fault(stray, "is not a number, but other cells are", advice)
     rows = sum(counts.values())
     if 2 * len(counts) > rows and (len(counts) > 10 or len(counts) == rows > 5):
         raise fault(
@@ -122,6 +122,14 @@ def _name_words(name: str) -> list[str]:
         for before, c in zip(" " + name, name)
     )
     return "".join(spaced).lower().split() or [""]
+
+
+def repeated_headers(table: Table, name: str, other: str) -> list[int]:
+    """Return the rows where two columns hold their own names, as when files were joined."""
+    cells = table.cells(name)
+    echoes = {cell for cell in set(cells) if trim_text(str(cell)) == name}
+    rows = enumerate(zip(cells, table.cells(other))) if echoes else ()
+    return [i for i, (one, two) in rows if one in echoes and trim_text(str(two)) == other]
 
 
 def is_totals_row(table: Table, numbers: Sequence[Sequence[float]]) -> bool:

@@ -7,7 +7,7 @@ from itertools import repeat
 
 from ..errors import InputError
 from .cells import quote_cell
-from .layout import find_delimiter, find_header
+from .layout import find_delimiter, find_header, has_row_names
 from .packed import PackedCells
 from .table import Table, count_of, refuse_repeated_names
 
@@ -136,6 +136,8 @@ class CsvReader:
         self._header_line, end, header = next(self._parse(self._pending))
         self._lines_done, self._pending = end, self._pending[end - above :]
         self.names = [" ".join(name.split()) for name in header]
+        if has_row_names(self._pending[:10], self._delimiter, len(header)):
+            self.names.insert(0, "")
         refuse_repeated_names(self.names, f"line {self._header_line}")
 
     def _split_plain(self, lines: list[str]) -> Block | None:

@@ -9,7 +9,7 @@ from ..errors import InputError
 from .cells import NA_WORDS, is_gap_cell, quote_cell
 from .encoding import GAP_CODE, CategoryColumn, Encoding, NumberColumn, gap_reason
 from .levels import merge_spellings, pick_level, settle_na_words
-from .lookalikes import is_totals_row, refuse_false_category, refuse_false_numbers
+from .lookalikes import is_totals_row, refuse_false_category, refuse_false_numbers, repeated_headers
 from .notation import parse_numbers
 from .roles import Roles, as_name_list
 from .rows import RowAccount, read_row_weights
@@ -111,6 +111,8 @@ class _Survey:
             for name in [roles.target, *roles.features]
             if name not in roles.categorical
         }
+        headers = repeated_headers(table, roles.target, roles.features[0])
+        account.leave_out(headers, "the header again")
         if is_totals_row(table, [p.values for p in parsed.values() if len(p.strays) < 2]):
             account.leave_out([len(table) - 1], "a row of totals")
         account.leave_out(
