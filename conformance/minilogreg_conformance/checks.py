@@ -14,6 +14,7 @@ from .identities import IDENTITIES
 from .implementation import Implementation
 from .judge import TAU, Judge, Wrong, entry
 from .protocol import (
+    CAPABILITY_OF,
     Crashed,
     Lost,
     Refused,
@@ -23,6 +24,7 @@ from .protocol import (
     decode,
     encode,
     mapped,
+    plain,
     with_defaults,
 )
 from .specification import CLAUSES
@@ -108,7 +110,7 @@ def _judge_refusal(refusal: Refused, vector: Vector) -> Result:
     for key, want in expect.get("details", {}).items():
         if key not in refusal.details:
             return Result(vector, "unsupported", f"its refusal gives no {key}")
-        if refusal.details[key] != want:
+        if plain(refusal.details[key]) != want:
             said = f"{key} is {refusal.details[key]!r}, expected {want!r}"
             return Result(vector, "wrong", said, refusal.details)
     return Result(vector, "passed")
@@ -125,10 +127,10 @@ def read_vectors(path: Path) -> list[Vector]:
 
 
 def _is_vector(item: Any) -> bool:
-    if not (isinstance(item, dict) and {"id", "clause", "args"} <= set(item)):
+    if not (isinstance(item, dict) and "id" in item and isinstance(item.get("args"), dict)):
         return False
-    runnable = item.get("identity") in IDENTITIES or {"op", "expect"} <= set(item)
-    return runnable and item["clause"] in CLAUSES
+    is_call = item.get("op") in ["fit", *CAPABILITY_OF] and isinstance(item.get("expect"), dict)
+    return item.get("clause") in [*CLAUSES] and (is_call or item.get("identity") in [*IDENTITIES])
 
 
 def format_vectors(vectors: list[Vector]) -> str:

@@ -40,7 +40,7 @@ class Implementation:
             adapter = load_adapter(adapter)
         self.timeout = timeout
         self.digits = digits
-        self._is_process = hasattr(adapter, "hello")
+        self._is_process = hasattr(type(adapter), "hello")
         self._adapter = adapter
         if self._is_process:
             adapter.timeout = timeout

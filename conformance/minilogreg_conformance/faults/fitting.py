@@ -1,4 +1,4 @@
-"""Mistakes in fitting, refusing and deciding."""
+"""Mistakes in fitting."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..oracle.functions import plain_coding, softmax, surface_at, with_ones
-from ..protocol import Refused
 from .registry import Mistake, changing, fault, faulty_function
 
 
@@ -24,13 +23,13 @@ def _with_table(result: dict[str, Any], table: Any, call: dict[str, Any]) -> dic
     return {**result, "intercept": table[:, 0], "coef": table[:, 1:], "proba": softmax(scores)}
 
 
-def _transformed(right: Mistake, call: dict[str, Any], change: Mistake) -> Any:
+def transformed(right: Mistake, call: dict[str, Any], change: Mistake) -> Any:
     """Fit and score on changed rows, and report that fit as if it were of the rows given."""
     rows = {name: change(np.array(call[name], float)).tolist() for name in ("X", "X_new")}
     return right(**{**call, **rows})
 
 
-def _newton(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> dict[str, Any]:
+def full_steps(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> dict[str, Any]:
     """Take full Newton steps from zero, in the given units. There is no L1 term."""
     classes = sorted(set(call["y"]))
     y = [classes.index(label) for label in call["y"]]
@@ -41,20 +40,6 @@ def _newton(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> dict[
             break
         table -= np.linalg.lstsq(at.hessian(), at.gradient(), rcond=None)[0].reshape(table.shape)
     return _with_table({"classes": classes, "aliased": []}, table, call)
-
-
-def _otherwise(kind: str, instead: Mistake) -> Mistake:
-    """Return the mistake of doing something else where a refusal of this kind is due."""
-
-    def mistake(right: Mistake, **call: Any) -> Any:
-        try:
-            return right(**call)
-        except Refused as refusal:
-            if refusal.kind != kind:
-                raise
-        return instead(right, **call)
-
-    return mistake
 
 
 def _reporting(**changes: Mistake) -> Mistake:
@@ -79,7 +64,7 @@ fault(
     "FIT-1",
     "fit",
     "Stops once the gradient is below 1e-4.",
-    lambda _, **call: _newton(call, 50, small_slope=1e-4),
+    lambda _, **call: full_steps(call, 50, small_slope=1e-4),
 )
 fault(
     "coefficients-in-scaled-units",
@@ -166,7 +151,7 @@ fault(
     "FIT-9",
     "fit",
     "Neither centres nor scales, and truncates the solve.",
-    lambda _, **call: _newton(call, 50),
+    lambda _, **call: full_steps(call, 50),
 )
 fault(
     "scores-through-the-intercept",
@@ -198,21 +183,21 @@ fault(
     "FIT-12",
     "fit",
     "Stops once the gradient is below 1e-8.",
-    lambda _, **call: _newton(call, 100, small_slope=1e-8),
+    lambda _, **call: full_steps(call, 100, small_slope=1e-8),
 )
 fault(
     "no-line-search",
     "FIT-12",
     "fit",
     "Takes every Newton step in full.",
-    lambda _, **call: _newton(call, 100),
+    lambda _, **call: full_steps(call, 100),
 )
 fault(
     "shares-the-effect",
     "FIT-14",
     "fit",
     "Spreads an effect over dependent columns, in silence.",
-    lambda _, **call: _newton(call, 50),
+    lambda _, **call: full_steps(call, 50),
 )
 fault(
     "complement-by-subtraction",
@@ -243,61 +228,12 @@ fault(
         ).tolist()
     ),
 )
-fault(
-    "separation-goes-unnoticed",
-    "REF-1",
-    "fit",
-    "Returns wherever 25 steps have got to.",
-    _otherwise("separation", lambda _, **call: _newton(call, 25)),
-)
-fault(
-    "separation-as-slow-convergence",
-    "REF-2",
-    "fit",
-    "Only says that it ran out of steps.",
-    _otherwise("separation", lambda right, **call: right(**{**call, "l2": 1e-9, "max_iter": 1})),
-)
-fault(
-    "no-input-checks",
-    "REF-4",
-    "fit",
-    "Computes on whatever it is given.",
-    _otherwise("input", lambda _, **call: _newton(call, 25)),
-)
-fault(
-    "last-iterate-returned",
-    "REF-5",
-    "fit",
-    "Runs out of steps, and says nothing.",
-    _otherwise("convergence", lambda _, **call: _newton(call, call["max_iter"])),
-)
-fault(
-    "threshold-ignored",
-    "DEC-1",
-    "fit",
-    "Always predicts the likeliest class.",
-    changing(threshold=lambda call: 0.5),
-)
-fault(
-    "tie-goes-to-the-first-class",
-    "DEC-1",
-    "fit",
-    "Tests p > threshold.",
-    changing(threshold=lambda call: np.nextafter(call["threshold"], 2.0)),
-)
-fault(
-    "costs-exchanged",
-    "DEC-2",
-    "cost_threshold",
-    "Puts the cost of a miss on top.",
-    lambda right, false_alarm, miss: right(miss, false_alarm),
-)
 
 
 @faulty_function("FIT-3", "fit")
 def penalised_intercept(right: Mistake, **call: Any) -> Any:
     """Fits the intercept as a column of ones, and penalises it with the rest."""
-    result = _transformed(right, {**call, "fit_intercept": False}, with_ones)
+    result = transformed(right, {**call, "fit_intercept": False}, with_ones)
     return _with_table(result, result["coef"], call)
 
 
@@ -306,7 +242,7 @@ def penalty_in_scaled_units(right: Mistake, **call: Any) -> Any:
     """Standardises the columns inside, and leaves the penalty as it was."""
     spreads = np.std(call["X"], axis=0)
     spreads[spreads == 0] = 1.0
-    result = _transformed(right, call, lambda X: X / spreads)
+    result = transformed(right, call, lambda X: X / spreads)
     return {**result, "coef": result["coef"] / spreads}
 
 
@@ -333,34 +269,4 @@ def drops_correlated_columns(right: Mistake, **call: Any) -> Any:
     """Drops a column when the earlier ones explain all but 1e-3 of its centred norm."""
     centred = call["X"] - np.mean(call["X"], axis=0)
     outside = np.abs(np.diag(np.linalg.qr(centred)[1])) / np.linalg.norm(centred, axis=0)
-    return _transformed(right, call, lambda X: X * (outside > 1e-3))
-
-
-@faulty_function("REF-1", "fit")
-def only_complete_separation(right: Mistake, **call: Any) -> Any:
-    """Looks for perfect prediction, and so misses quasi-complete separation."""
-    try:
-        return right(**call)
-    except Refused as refusal:
-        if refusal.details.get("separation") != "quasi-complete":
-            raise
-    return _newton(call, 25)
-
-
-@faulty_function("REF-3", "fit")
-def small_probability_means_separation(right: Mistake, **call: Any) -> Any:
-    """Reports separation when any fitted probability is below 1e-6."""
-    result = right(**call)
-    if result["proba"].min() < 1e-6:
-        raise Refused("separation")
-    return result
-
-
-@faulty_function("REF-4", "fit")
-def missing_cells_become_zero(right: Mistake, **call: Any) -> Any:
-    """Fills NaN and null cells with 0."""
-    return _transformed(right, call, np.nan_to_num) if _has_gap(call) else right(**call)
-
-
-def _has_gap(call: dict[str, Any]) -> bool:
-    return any(x is None or x != x for row in call["X"] + call["X_new"] for x in row)
+    return transformed(right, call, lambda X: X * (outside > 1e-3))

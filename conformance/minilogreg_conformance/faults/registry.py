@@ -31,6 +31,11 @@ def fault(name: str, clause: str, ops: str, description: str, mistake: Mistake) 
     FAULTS[name] = Fault(name, clause, ops.split(), description, mistake)
 
 
+def formula_fault(name: str, clause: str, op: str, description: str, formula: Mistake) -> None:
+    """Register a formula that stands in for the operation altogether."""
+    fault(name, clause, op, description, lambda _, **args: formula(**args))
+
+
 def faulty_function(clause: str, ops: str) -> Callable[[Mistake], Mistake]:
     """Register a function as a fault, under its own name and described by its docstring."""
 

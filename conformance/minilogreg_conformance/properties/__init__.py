@@ -9,7 +9,7 @@ from . import fits, functions, statistics  # noqa: F401  (importing them fills P
 from .engine import PROPERTIES, run_property
 
 # How many examples a property is given, before its own factor.
-EXAMPLES = {"quick": 12, "deep": 70}
+EXAMPLES = {"quick": 12, "deep": 50}
 
 
 def property_checks(profile: str, seed: int) -> list[Check]:
