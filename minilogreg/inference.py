@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import fsum, log, log1p, sqrt
 
+from .core.objective import PenalisedLoss
 from .core.vectors import Matrix, Vector, inner, minus
 from .distributions import chi_squared_p_value, normal_limit
 from .errors import InputError
@@ -121,10 +122,11 @@ def _add_likelihood(summary: Summary, evidence: Evidence, at_optimum: bool) -> N
     """Add the deviances and, at an unpenalised optimum, what is built on them. [INF-3]"""
     fit, problem = evidence.fit, evidence.fit.problem
     N, K, scores = problem.total_weight, problem.n_classes, fit.solution.point.scores
-    loss = problem.compute(
-        fit.digits,
-        lambda objective: float(inner(objective.weights, objective.family.losses(scores))),
-    )
+
+    def mean_loss(objective: PenalisedLoss) -> float:
+        return float(inner(objective.weights, objective.family.losses_and_slopes(scores)[0]))
+
+    loss = problem.compute(fit.digits, mean_loss)
     shares = problem.class_shares()
     # The null model has intercepts alone or, without them, equal probabilities.
     null_loss = log(K)
@@ -134,6 +136,8 @@ def _add_likelihood(summary: Summary, evidence: Evidence, at_optimum: bool) -> N
         ]
         null_loss = inner(shares, map(log1p, odds_against))
     summary.observations = N
+    if evidence.training.sample_weight is not None:
+        summary.preamble[-1] += f", whose counts add up to {N:,.10g}"
     summary.log_likelihood, summary.deviance = -N * loss, 2 * N * loss
     summary.null_deviance, summary.mcfadden_r2 = 2 * N * null_loss, 1 - loss / null_loss
     if at_optimum:

@@ -22,7 +22,7 @@ _ROWS_WANTED = "give rows of numbers, such as [[1.5], [2.0]], or rows of {featur
 
 def show_value(value: object) -> str:
     """Return a value as a message shows it: text in double quotes, and nothing too long."""
-    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    text = f'"{value}"' if isinstance(value, str) and value.isprintable() else repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
 

@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 from itertools import combinations
+from math import exp, log1p
+from operator import sub, truediv
 
-from .special import categorical_cross_entropy, log1pexp, sigmoid, softmax
+from .special import log1pexp, sigmoid, sigmoid_derivative
 from .vectors import Matrix, Vector, products
 
 TYPE_CHECKING = False
@@ -23,51 +25,59 @@ class Binary:
 
     n_scores = 1
     largest_curvature = 0.25
+    log1pexp = staticmethod(log1pexp)
     sigmoid = staticmethod(sigmoid)
+    sigmoid_derivative = staticmethod(sigmoid_derivative)
 
     def __init__(self, labels: Sequence[int]) -> None:
         self.labels = labels
-        self.signs = [1 - 2 * y for y in labels]  # s·z is the score of the wrong class
+        self.signs = [1 - 2 * y for y in labels]  # u = s·z is the score of the wrong class
 
-    def losses(self, scores: Matrix) -> Vector:
-        """Return −log P(y) = log(1 + exp(s·z))."""
-        return [log1pexp(s * z) for s, z in zip(self.signs, scores[0])]
-
-    def slopes(self, scores: Matrix) -> Matrix:
-        """Return p − y, as s·σ(s·z): subtracting would lose the tail."""
-        return [[s * self.sigmoid(s * z) for s, z in zip(self.signs, scores[0])]]
+    def losses_and_slopes(self, scores: Matrix) -> tuple[Vector, Matrix]:
+        """Return −log P(y) = log(1 + eᵘ), and p − y as s·σ(u): subtracting would lose the tail."""
+        u = products(self.signs, scores[0])
+        return list(map(self.log1pexp, u)), [products(self.signs, map(self.sigmoid, u))]
 
     def curvatures(self, scores: Matrix) -> Iterator[Curve]:
-        """Yield p·(1 − p) = σ(z)·σ(−z)."""
-        yield {0: 1}, [self.sigmoid(z) * self.sigmoid(-z) for z in scores[0]]
+        """Yield p·(1 − p) = σ′(z)."""
+        yield {0: 1}, list(map(self.sigmoid_derivative, scores[0]))
 
 
 class Softmax:
     """K classes and K scores, with P(y = k) = softmax(z)ₖ. [FIT-6]"""
 
     largest_curvature = 0.5
-    softmax = staticmethod(softmax)
+    exp = staticmethod(exp)
+    log1p = staticmethod(log1p)
 
     def __init__(self, labels: Sequence[int], n_classes: int) -> None:
         self.labels = labels
         self.n_scores = n_classes
 
+    def _terms(self, scores: Matrix) -> tuple[Vector, Matrix]:
+        """Return each row's largest score m, and eₖ = exp(zₖ − m), which cannot overflow."""
+        top = list(map(max, *scores))
+        return top, [list(map(self.exp, map(sub, z, top))) for z in scores]
+
     def probabilities(self, scores: Matrix) -> Matrix:
-        """Return p, one list for each class."""
-        return [list(p) for p in zip(*map(self.softmax, zip(*scores)))]
+        """Return pₖ = eₖ / Σ e, one list for each class."""
+        _, terms = self._terms(scores)
+        totals = list(map(sum, zip(*terms)))
+        return [list(map(truediv, e, totals)) for e in terms]
 
-    def losses(self, scores: Matrix) -> Vector:
-        """Return −log P(y)."""
-        return list(map(categorical_cross_entropy, zip(*scores), self.labels))
+    def losses_and_slopes(self, scores: Matrix) -> tuple[Vector, Matrix]:
+        """Return −log P(y) = m − z_y + log Σ e, and pₖ − [y = k].
 
-    def slopes(self, scores: Matrix) -> Matrix:
-        """Return pₖ − [y = k]. The true class gets minus the others' sum, which keeps the tail."""
-        slopes = self.probabilities(scores)
-        for i, y in enumerate(self.labels):
-            slopes[y][i] = 0
-        for i, (y, others) in enumerate(zip(self.labels, map(sum, zip(*slopes)))):
-            slopes[y][i] = -others
-        return slopes
+        The other classes' terms are summed apart from the true one's, which would swamp them.
+        """
+        top, terms = self._terms(scores)
+        losses, totals = [], []
+        for i, (y, row) in enumerate(zip(self.labels, zip(*terms))):
+            own, others = row[y], sum(row[:y] + row[y + 1 :])
+            losses.append(top[i] - scores[y][i] + self.log1p(own - 1 + others))
+            totals.append(own + others)
+            terms[y][i] = -others
+        return losses, [list(map(truediv, e, totals)) for e in terms]
 
     def curvatures(self, scores: Matrix) -> Iterator[Curve]:
         """Yield diag(p) − ppᵀ as Σ pⱼ·pₖ·(eⱼ − eₖ)(eⱼ − eₖ)ᵀ over pairs j < k: nothing cancels."""

@@ -52,6 +52,10 @@ class Design:
         """Return the matrix of f(xᵢⱼ), for an f with f(0) = 0."""
         return Design([tuple(map(function, column)) for column in self.columns], self.n_rows)
 
+    def with_rows_scaled(self, factors: Sequence[float]) -> Design:
+        """Return diag(factors)·X."""
+        return Design([products(factors, column) for column in self.columns], self.n_rows)
+
 
 def symmetric(lower: Matrix) -> Matrix:
     """Return the symmetric matrix with this lower triangle."""

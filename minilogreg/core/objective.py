@@ -3,7 +3,7 @@
     f(θ) = Σ sᵢ·lossᵢ(θxᵢ) + ½ Σ l2ⱼ·θⱼ² + Σ l1ⱼ·|θⱼ|,    with Σ sᵢ = 1.
 
 θ is flat: one row of coefficients after another. Each column has its own penalties, which are
-0 for the intercept.
+0 for the intercept. f is convex, so a θ from which no direction descends is the optimum. [OBJ-4]
 """
 
 from __future__ import annotations
@@ -97,10 +97,10 @@ class PenalisedLoss:
     def at(self, theta: Vector) -> Point:
         """Return f and its gradient at θ. [OBJ-1] [OBJ-2]"""
         scores = self.scores(theta)
-        loss = inner(self.weights, self.family.losses(scores))
+        losses, slopes = self.family.losses_and_slopes(scores)
         penalty = inner(products(self.l2, theta), theta) / 2 + inner(self.l1, map(abs, theta))
-        gradient = self.pull_back(self.family.slopes(scores), theta)
-        return Point(theta, scores, float(loss + penalty), gradient)
+        value = float(inner(self.weights, losses) + penalty)
+        return Point(theta, scores, value, self.pull_back(slopes, theta))
 
     def slope(self, point: Point, step: Vector) -> float:
         """Return the derivative of f(θ + t·step) at t = 0, from the right."""

@@ -9,6 +9,7 @@ from ..core.objective import PenalisedLoss, Point
 from ..core.solvers import VALUE_NOISE, Solution, minimise, newton_steps
 from ..core.vectors import Vector
 from ..limits import MAX_HESSIAN
+from .directions import Magnitudes
 from .implicit import recast
 from .noise import is_resolved
 from .problem import Problem
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 DIGITS = (50, 150, 700)  # after floats; the last is beyond any ratio of two floats
 IDLE_STEPS = 10
+UNEVEN = 100.0
 
 
 def careful_fit(
@@ -45,9 +47,36 @@ def careful_fit(
     for digits, task in plan + [(digits, attempt) for digits in DIGITS]:
         solution = problem.compute(digits, task)
         history, theta = history[:-1] + solution.history, solution.theta
+        if watched and not digits and not solution.converged:
+            _look_for_separation_on_even_ground(problem)
         if solution.reason != "singular" or len(support_of(problem.objective, theta)) > MAX_HESSIAN:
             break
     return Solution(solution.point, history, solution.reason), digits
+
+
+def _look_for_separation_on_even_ground(problem: Problem) -> None:
+    """Raise Separated if equal weights and rows of equal size show it.
+
+    Neither can change whether the classes are separated, but a spread of either can keep
+    Newton's steps from pointing the way.
+    """
+
+    def attempt(objective: PenalisedLoss) -> bool:
+        X, number = objective.X, objective.number
+        magnitudes = Magnitudes(X)
+        sizes = magnitudes.of([1 / size for size in magnitudes.typical])
+        if max(sizes) < UNEVEN * min(sizes) and max(problem.weights) < UNEVEN * min(
+            problem.weights
+        ):
+            return True
+        X = X.with_rows_scaled([1 / number(size) for size in sizes])
+        none = [number(0)] * objective.width
+        even = type(objective)(X, objective.family, [1 / number(X.n_rows)] * X.n_rows, none, none)
+        point = even.at([number(0)] * even.size)
+        return minimise(point, _judged(even, point, 0.01, True), 0.01, 100).converged
+
+    if not problem.compute(0, attempt):
+        problem.compute(DIGITS[0], attempt)
 
 
 def second_order_steps(objective: PenalisedLoss, point: Point) -> Steps:

@@ -84,7 +84,7 @@ def _named(problem: Problem, route: Route, warm: Vector | None) -> Fit:
     problem, verdict = outcome
 
     def separate_as_well(columns: list[int]) -> bool:
-        part = _second_order(problem.only(columns), Route("auto", False, 0.01, None, None), None)
+        part = _second_order(problem.only(columns), Route("auto", False, 0.01, 60, None), None)
         return not isinstance(part, Fit) and part[1].growing >= verdict.growing
 
     from .blame import blame_columns, separation_message

@@ -33,7 +33,7 @@ class FirthLoss(PenalisedLoss):
             u = self.X.times(factor.backward([self.number(k == j) for k in range(self.size)]))
             spreads = add_scaled(spreads, 1 / pivot, products(u, u))
         ((_, variances),) = self.family.curvatures(point.scores)
-        (residuals,) = self.family.slopes(point.scores)
+        _, (residuals,) = self.family.losses_and_slopes(point.scores)
         twice = 2 * self.number(self.total_weight)
         slopes = [
             (2 * (r + y) - 1) * v * spread / twice

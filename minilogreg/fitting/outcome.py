@@ -21,8 +21,11 @@ def in_user_units(fit: Fit) -> tuple[Matrix, Vector, Vector]:
         for j in problem.used:
             column = problem.columns[j]
             centres[j] = float(column.get(row, 0.0) if isinstance(column, dict) else column[row])
-    if problem.l1 and not problem.l2 and len(coef) % 2 == 0:
-        shifts = [_cheapest_shift(column) for column in zip(*coef)]
+    if problem.l1 and len(coef) > 1:
+        shifts = [
+            _cheapest_shift(sorted(column), problem.l2 * unit / problem.l1)
+            for column, unit in zip(zip(*coef), problem.units)
+        ]
         coef = [add_scaled(row, -1.0, shifts) for row in coef]
         if not problem.intercept:  # then nothing else absorbs the shift at the centres
             offsets = [offset - fsum(products(shifts, centres)) for offset in offsets]
@@ -39,11 +42,15 @@ def _firmest_row(objective: PenalisedLoss, fit: Fit) -> tuple[int, Vector]:
     return row, [float(z[row] - shift) for z in scores]
 
 
-def _cheapest_shift(column: tuple[float, ...]) -> float:
-    """Under L1 alone, any shift between an even column's middle values costs the same. [FIT-7]
+def _cheapest_shift(column: Vector, ridge: float) -> float:
+    """Return the s that minimises Σ |wₖ − s| + ridge·(wₖ − s)²/2, for sorted w. [FIT-7]
 
-    Take the end that leaves the sum nearer to zero.
+    The solver stops by the probabilities, which cannot see s. Without a ridge and with an even
+    K, any s between the middle values is as cheap: take the end nearer to a zero sum.
     """
-    ordered = sorted(column)
-    middle = ordered[len(column) // 2 - 1 : len(column) // 2 + 1]
-    return min(middle, key=lambda shift: abs(fsum(column) - len(column) * shift))
+    K, mean = len(column), fsum(column) / len(column)
+    if not ridge:
+        return min(column[(K - 1) // 2 : K // 2 + 1], key=lambda s: abs(mean - s))
+    # With m values below it, the cost is level at s = mean + (K − 2m)/(K·ridge).
+    level = [mean + (K - 2 * m) / (K * ridge) for m in range(K + 1)]
+    return sorted(column + level)[K]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from math import log1p
 
 from ..core.families import Binary, Softmax
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Matrix, Vector
+from ..core.special import log1pexp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from contextlib import AbstractContextManager
     from typing import Any
 
@@ -25,32 +25,30 @@ def as_decimal(x: float) -> Any:
     return Decimal(x)
 
 
-def _as_floats(scores: Matrix) -> Matrix:
-    # The line search needs no more of a loss than a float holds; the slopes need every digit.
-    return [list(map(float, row)) for row in scores]
-
-
+# The slopes need every digit. The line search needs no more of a loss than a float holds.
 class PreciseBinary(Binary):
+    @staticmethod
+    def log1pexp(z: Any) -> Any:
+        return Decimal(log1pexp(float(z)))
+
     @staticmethod
     def sigmoid(z: Any) -> Any:
         return 1 / (1 + Decimal(-z).exp())
 
-    def losses(self, scores: Matrix) -> Vector:
-        return list(map(as_decimal, super().losses(_as_floats(scores))))
+    @staticmethod
+    def sigmoid_derivative(z: Any) -> Any:
+        e = Decimal(-abs(z)).exp()
+        return e / (1 + e) ** 2
 
 
 class PreciseSoftmax(Softmax):
     @staticmethod
-    def softmax(scores: Sequence[Any]) -> list[Any]:
-        top = max(scores)
-        terms = [Decimal(z - top).exp() for z in scores]
-        total = sum(terms)
-        return [term / total for term in terms]
+    def exp(z: Any) -> Any:
+        return Decimal(z).exp()
 
-    def losses(self, scores: Matrix) -> Vector:
-        own = [scores[y][i] for i, y in enumerate(self.labels)]
-        gaps = [[z - base for z, base in zip(row, own)] for row in scores]
-        return list(map(as_decimal, super().losses(_as_floats(gaps))))
+    @staticmethod
+    def log1p(x: Any) -> Any:
+        return Decimal(log1p(x))
 
 
 class PreciseLoss(PenalisedLoss):

@@ -39,21 +39,13 @@ def quick_fit(exact: PenalisedLoss, theta: Vector, cold: bool, tol: float, limit
     point = objective.at(quick_fit(small, theta, True, 0.5, 20).theta if small else theta)
     # Without a penalty, slow progress suggests separation, which only `careful` can judge.
     stages = 20 if any(objective.l2) else 4
-    return minimise(point, _quick_steps(objective, point, tol, stages), tol, limit)
+    return minimise(point, _quick_steps(objective, point, stages), tol, limit)
 
 
-def _quick_steps(objective: PenalisedLoss, point: Point, tol: float, stages: int) -> Steps:
-    X = objective.X
-    pairs = max(1, objective.family.n_scores - 1)
-    sample = max(X.n_rows // 8, 12 * objective.width, 1500) // pairs
+def _quick_steps(objective: PenalisedLoss, point: Point, stages: int) -> Steps:
     for _ in range(stages):
-        if isinstance(X, CosineDesign):
-            X.sample = sample if 3 * sample < 2 * X.n_rows else X.n_rows
-        anchor, H = point, Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
-        if H.singular() and isinstance(X, CosineDesign) and X.sample < X.n_rows:
-            sample = X.sample = X.n_rows
-            H = Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
-        if H.singular():
+        anchor, H = point, _sampled_curvature(objective, point)
+        if not is_resolved(objective, anchor, H):
             break
         drift = inf
         for count, (point, move) in enumerate(lbfgs_steps(objective, anchor, H.solve), 1):
@@ -63,11 +55,26 @@ def _quick_steps(objective: PenalisedLoss, point: Point, tol: float, stages: int
             drift += move
             if not drift <= DRIFT:
                 drift = largest_move(anchor.scores, point.scores)
-            if drift > DRIFT or count > 5 * PATIENCE:
+            if drift > DRIFT or count > 4 * PATIENCE:
                 yield point, inf
                 break
-            yield point, nan if move <= tol and not is_resolved(objective, point, H) else move
+            yield point, move
     yield point, nan
+
+
+def _sampled_curvature(objective: PenalisedLoss, point: Point) -> Curvature:
+    """Return the Hessian of a sample of the rows or, if that is singular, of them all."""
+    X = objective.X
+    if isinstance(X, CosineDesign):
+        wanted = max(X.n_rows // 8, 12 * objective.width, 1500)
+        wanted //= max(1, objective.family.n_scores - 1)
+        if 3 * wanted < 2 * X.n_rows:
+            X.sample = wanted
+            H = Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
+            X.sample = X.n_rows
+            if not H.singular():
+                return H
+    return Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
 
 
 def _subsample(objective: PenalisedLoss) -> PenalisedLoss | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import itemgetter
 
 from ..core.matrix import Design, symmetric
-from ..core.vectors import Matrix, Vector, inner
+from ..core.vectors import Matrix, Vector, inner, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,3 +68,7 @@ class SparseDesign(Design):
 
     def mapped(self, function: Callable[[float], float]) -> Design:
         return SparseDesign(super().mapped(function).columns, self.places, self.n_rows)
+
+    def with_rows_scaled(self, factors: Sequence[float]) -> Design:
+        columns = [products(gather(factors), x) for x, gather in zip(self.columns, self._gathers)]
+        return SparseDesign(columns, self.places, self.n_rows)

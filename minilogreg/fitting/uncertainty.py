@@ -51,7 +51,7 @@ def uncertainties(
             H = objective.curvature(point.scores)
         if H.singular():
             return None
-        residuals = objective.family.slopes(point.scores) if spread else []
+        residuals = objective.family.losses_and_slopes(point.scores)[1] if spread else []
         if firth and profile_at:
             from .firth import FirthLoss
 
