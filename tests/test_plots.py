@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn import calibration, metrics
+from sklearn import calibration, linear_model, metrics
 from svg_reading import Reading, distances, elements, texts
 
 import minilogreg as ml
@@ -197,6 +197,23 @@ def test_the_boundary_and_contours_lie_where_the_formula_puts_them(threshold):
             assert distances(line, line_of(p)).max() < THINNING
 
 
+def test_a_scikit_learn_model_gets_the_frame_it_was_fitted_on():
+    ours, X, y = fitted(l2=1 / 120)
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    theirs = linear_model.LogisticRegression(tol=1e-10).fit(frame, y)
+    a, b = (Reading(ml.plot_decision_boundary(m, frame, y)).lines(INK)[0] for m in (ours, theirs))
+    assert distances(a, b).max() < ROUNDING
+
+
+def test_a_penalised_softmax_is_plotted_against_its_first_class():
+    model, *_ = fitted(classes=3, l2=0.1)
+    reading = Reading(ml.plot_odds_ratios(model.summary(), scales=[1, 3]), log_x=True)
+    scores = model.predict_log_proba(np.array([[0, 0], [1, 0], [0, 3]]))
+    log_odds = scores[:, 1:] - scores[:, :1]
+    expected = (log_odds[1:] - log_odds[0]).T.ravel() / math.log(10)
+    assert reading.dots(BLUE)[:, 0] == pytest.approx(reading.x(expected), abs=ROUNDING)
+
+
 def test_a_closed_boundary_through_a_transform():
     model = ml.LogisticRegression().restore([0, 1], [[-1.0]], [1.0], [0.0])
     X, y = [[-2, -2], [0, 0], [2, 2]], [0, 1, 0]
@@ -218,6 +235,8 @@ def test_a_closed_boundary_through_a_transform():
         (lambda: ml.plot_loss_history(ml.LogisticRegression()), "a model fitted"),
         (lambda: ml.plot_odds_ratios(fitted()[0]), r"model\.summary\(\)"),
         (lambda: ml.plot_decision_boundary(*fitted("abc")), "3 columns"),
+        (lambda: ml.plot_decision_boundary(*fitted(), threshold=1), "between 0 and 1"),
+        (lambda: ml.plot_curves({"a": ([-1e308, 1e308], [1, 2])}), "rescale"),
         (lambda: ml.plot_curves({}), "nothing to plot"),
         (lambda: ml.plot_curves({"a": ([1, 2], [1])}), "2 xs and 1 ys"),
         (lambda: ml.plot_curves({"a": ([1], [math.nan])}), "ys of 'a'"),

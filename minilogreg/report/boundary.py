@@ -6,7 +6,7 @@ import math
 
 from ..errors import InputError
 from ..metrics.inputs import column_classes, read_probability_columns, read_truth
-from ..validation import read_features
+from ..validation import read_features, read_numbers
 from .axis import Axis
 from .chart import Chart, series_ink
 from .contours import contour_lines, contour_loops
@@ -30,6 +30,13 @@ _MOST_SCATTERED_ROWS = 2000
 
 def _grid_position(axis: Axis, step: float) -> float:
     return axis.low + (axis.high - axis.low) * step / _GRID_STEPS
+
+
+def _in_the_form_of(X: Any, names: Sequence[Any] | None, rows: list[list[float]]) -> Any:
+    """Return rows as a data frame or as mappings, if X is such, for a model that expects names."""
+    if hasattr(X, "iloc"):
+        return type(X)(rows, columns=X.columns)
+    return [dict(zip(names, row)) for row in rows] if names else rows
 
 
 def _log_ratios(numerators: Sequence[float], denominators: Sequence[float]) -> list[list[float]]:
@@ -116,11 +123,12 @@ def plot_decision_boundary(
 
     `transform` turns such rows into the model's input, if it was fitted on scaled or expanded ones.
     """
-    expect_plottable(model, "classes_", "a fitted model")
+    expect_plottable(model, "classes_", "a model that has been fitted")
     table = read_features(X)
     if len(table.columns) != 2:
         raise InputError(f"X has {len(table.columns)} columns; a boundary is drawn for two")
-    threshold = getattr(model, "threshold", 0.5) if threshold is None else threshold
+    given = getattr(model, "threshold", 0.5) if threshold is None else threshold
+    threshold = read_numbers([given], "threshold")[0]
     if not 0 < threshold < 1:
         raise InputError(f"threshold: expected a probability between 0 and 1, got {threshold!r}")
     if names is not None and len(names) != 2:
@@ -134,16 +142,14 @@ def plot_decision_boundary(
     x_name, y_name = map(str, names or table.names or ("x0", "x1"))
     subtitle = "Black: the boundary. Contours: the probability of the region's own class."
     if len(classes) == 2:
-        subtitle = f"Black: threshold {threshold:.4g}. Contours: the probability of “{classes[1]}”."
+        subtitle = f"Black: threshold {threshold:g}. Contours: the probability of “{classes[1]}”."
     chart = Chart(title, subtitle, Axis(x_name, xs), Axis(y_name, ys))
 
     across, up = (
         [_grid_position(axis, step) for step in range(_GRID_STEPS + 1)]
         for axis in (chart.x_axis, chart.y_axis)
     )
-    grid: list[Any] = [[a, b] for a in across for b in up]
-    if table.names:
-        grid = [dict(zip(table.names, row)) for row in grid]
+    grid = _in_the_form_of(X, table.names, [[a, b] for a in across for b in up])
     probabilities = model.predict_proba(transform(grid) if transform else grid)
     contours = _map_probabilities(chart, read_probability_columns(probabilities, "grid"), threshold)
     chart.parts += contours.fills

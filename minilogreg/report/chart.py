@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from .svg import (
     GRID_INK,
     LABEL_SIZE,
@@ -113,7 +115,8 @@ class Chart:
         for i, (_, pixels) in reversed(list(enumerate(lines))):
             ink = series_ink(i)
             line = svg_stroke(pixels, ink, width if i < named else 0.7)
-            self.parts.append(line if len(pixels) > 1 else svg_dot(pixels[0], ink))
+            visible = any(math.dist(pixel, pixels[0]) > 1 for pixel in pixels)
+            self.parts.append(line if visible else svg_dot(pixels[0], ink))
         names = [name for name, _ in lines[:named]]
         if len(lines) > named:
             names.append(f"{len(lines) - named:,} more")

@@ -34,9 +34,8 @@ def _show_p_value(p: float | None) -> str:
     return "<1e-300" if p is not None and p < 1e-300 else show_figure(p, 2)
 
 
-def _term_cells(term: Term, summary: Summary) -> dict[str, str]:
+def _term_cells(term: Term, summary: Summary, is_ratio: bool) -> dict[str, str]:
     """Return a term's row, by the heading of each column that this summary has."""
-    is_ratio = term.name != "(intercept)"  # An intercept's exponential is an odds, not a ratio.
     ratio = show_odds_ratio(term.coef) if is_ratio else ""
     cells = {"Coefficient": show_figure(term.coef), "Odds ratio": ratio}
     if summary.errors:
@@ -70,7 +69,8 @@ def coefficient_tables(summary: Summary) -> list[str]:
         for label, terms in groupby(summary.terms, key=lambda term: term.label):
             if len(summary.classes) > 2:
                 parts.append(html_element("h3", f"“{label}” against “{summary.reference_class}”"))
-            rows = [_term_cells(term, summary) for term in terms]
+            # The intercept comes first. Its exponential is an odds, not a ratio of odds.
+            rows = [_term_cells(term, summary, j > 0) for j, term in enumerate(terms)]
             parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
     if summary.errors:
         kind = "Wald" if summary.ci == "wald" else "profile-likelihood"

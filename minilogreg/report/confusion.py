@@ -80,7 +80,7 @@ def plot_confusion_matrix(evaluation: Evaluation, *, title: str = "Confusion mat
     names = [str(evaluation.classes[k]) for k in shown]
     subtitle = f"{basis}. Shading is the share of the actual class."
     if len(matrix) == 2:
-        subtitle += f" Threshold {evaluation.threshold:.4g}."
+        subtitle += f" Threshold {evaluation.threshold:g}."
     elif len(shown) < len(matrix):
         subtitle += f" The {len(shown)} most confused of {len(matrix):,} classes."
 

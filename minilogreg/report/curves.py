@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from ..errors import InputError
+from ..limits import MAX_MAGNITUDE
 from ..validation import read_numbers
 from .axis import Axis
 from .chart import Chart, series_ink
@@ -32,6 +33,8 @@ def expect_plottable(value: object, attribute: str, wanted: str) -> None:
 
 def _axis_positions(values: Iterable[float], what: str, log: bool) -> list[float]:
     numbers = read_numbers(values, what)
+    if max(map(abs, numbers), default=0) > MAX_MAGNITUDE:
+        raise InputError(f"{what}: an axis reaches {MAX_MAGNITUDE:g} at most; rescale the values")
     if log and min(numbers, default=1) <= 0:
         raise InputError(f"{what}: a log axis cannot show {min(numbers)}; leave that point out")
     return list(map(math.log10, numbers)) if log else numbers

@@ -43,11 +43,13 @@ figure{margin:.7em 0;max-width:100%}
 figure div{overflow-x:auto}
 figure svg{display:block;width:100%;height:auto}
 figcaption{padding:0 10px}
-@media(max-width:600px){
+@media screen and (max-width:600px){
 body{font-size:15px;padding:12px 10px 32px}
 table{font-size:.85em}
 th,td{padding:.3em .45em}
-.scroll{background:linear-gradient(to left,#fff 50%,#fff0) right/40px 100% no-repeat local,
+figure svg{mix-blend-mode:multiply}
+.scroll,figure div{background:
+linear-gradient(to left,#fff 50%,#fff0) right/40px 100% no-repeat local,
 linear-gradient(to left,#0004,#0000) right/14px 100% no-repeat}
 }
 @page{margin:16mm}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import cycle
+from itertools import cycle, groupby
 
 from ..errors import InputError
 from ..metrics.inputs import check_whole
@@ -41,7 +41,12 @@ _TERM_NAME_WIDTH, _FOREST_WIDTH = 200, 250
 
 def odds_terms(summary: Summary) -> list[Term]:
     """Return the terms but the intercepts, each as a log odds ratio against the first class."""
-    terms = [term for term in summary.terms if term.name != "(intercept)"]
+    terms = [
+        term
+        for _, of_class in groupby(summary.terms, key=lambda term: term.label)
+        for j, term in enumerate(of_class)
+        if j or term.name != "(intercept)"
+    ]
     if summary.reference_class is not None:
         return terms
     # A penalised softmax scores every class, and only the differences between classes are odds.

@@ -22,8 +22,6 @@ from .scorecard import decision_section, headline_tiles, performance_section
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from ..evaluation import Evaluation
     from ..summary import Summary
     from ..tables.folding import TableValidation
@@ -139,10 +137,10 @@ def _validation_gap(scored: Evaluation | None, used: int) -> str:
 
 def _validation_section(model: TableModel, scored: Evaluation) -> list[str]:
     folds = f"{model.folds} folds" if model.folds <= scored.rows else "folds"
+    units = "rows" if model.counts is None else "observations that the rows count"
     method = (
-        f"The rows were dealt at random (seed {model.seed}) into {folds}, with the classes in "
-        "proportion, and each fold was scored by a model fitted to the others. So each of the "
-        f"{_counted(scored.rows, 'row')} behind these figures was new to the model that scored it."
+        f"The {units} were dealt at random (seed {model.seed}) into {folds}, with the classes in "
+        "proportion. Each fold was scored by a model fitted to the others, to which it was new."
     )
     if model.penalty_choice_:
         method += " The penalty was chosen afresh inside each fold."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from itertools import chain, repeat
-from operator import truediv
+from operator import ne, truediv
 
 from ..errors import InputError
 from ..metrics.inputs import flag_class, read_probability_columns
@@ -60,7 +60,10 @@ def _class_rankings(evaluation: Evaluation, curve: str) -> Iterator[tuple[str, R
     if evaluation.auc is None:
         raise InputError(f"the {curve} needs rows of two classes, and every row is of one")
     for name, flags, column in _against_rest(evaluation):
-        yield name, Ranking(flags, column, evaluation.sample_weight)
+        ranking = Ranking(flags, column, evaluation.sample_weight)
+        # Within a run of false alarms both curves are straight, so only its ends matter.
+        ranking.keep(map(ne, ranking.true, ranking.true[2:]))
+        yield name, ranking
 
 
 def _fractions(totals: list[float]) -> Iterator[float]:
@@ -76,7 +79,7 @@ def _draw_class_curves(chart: Chart, curves: list[tuple[float, str, list[Pixel]]
 
 def _mark_threshold(chart: Chart, evaluation: Evaluation, x: float, y: float) -> None:
     chart.dot(x, y, INK)
-    chart.name_dot(f"threshold {evaluation.threshold:.4g}", INK)
+    chart.name_dot(f"threshold {evaluation.threshold:g}", INK)
 
 
 def plot_roc(evaluation: Evaluation, *, title: str = "ROC curve") -> Picture:

@@ -126,7 +126,7 @@ def _threshold_table(evaluation: Evaluation, costs: Sequence[float] | None) -> s
     for threshold, outcome in zip(thresholds, _outcomes_by_threshold(evaluation, thresholds)):
         found, missed, alarms = outcome
         shares = _share_or_none(found, found + missed), _share_or_none(found, found + alarms)
-        row = [f"{threshold:.4g}", *map(show_count, outcome), *map(show_share, shares)]
+        row = [f"{threshold:g}", *map(show_count, outcome), *map(show_share, shares)]
         rows.append([*row, show_count(costs[0] * alarms + costs[1] * missed)] if costs else row)
     head = ["Threshold", "Found", "Missed", "False alarms", "Recall", "Precision"]
     return html_table(
@@ -144,7 +144,7 @@ def _class_table(evaluation: Evaluation) -> str:
 
 
 def _threshold_rule(positive: object, threshold: float, costs: Sequence[float] | None) -> str:
-    rule = f"A row is predicted to be “{positive}” at a probability of {threshold:.4g} or more."
+    rule = f"A row is predicted to be “{positive}” at a probability of {threshold:g} or more."
     if costs:
         return (
             f"{rule} If the probabilities are reliable, that threshold costs least when a false "
