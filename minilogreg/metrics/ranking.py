@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from itertools import accumulate, chain, combinations, compress, islice, repeat
 from math import fsum, inf, isnan, nan
@@ -49,7 +50,8 @@ class Ranking:
         rows = range(len(scores))
         order = list(rows if weights is None else compress(rows, weights))
         order.sort(key=scores.__getitem__, reverse=True)
-        falling = list(map(scores.__getitem__, order))
+        # From an array come new floats, side by side in memory, and the passes below run faster.
+        falling = list(map(array("d", scores).__getitem__, order))
         last_of_tie = bytes(map(ne, falling, islice(falling, 1, None))) + b"\1"
         hits: Sequence[float] = bytes(map(flags.__getitem__, order))
         misses: Sequence[float] = bytes(map(not_, hits))
