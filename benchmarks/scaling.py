@@ -51,7 +51,7 @@ def against_numpy(rows: int, trial: Trial) -> list[Row]:
     check_theta("numpy", theirs.answer[0], data, theta)
     error = check_model(ours.answer, data, theta)
     work = f"`fit` in a warm process, {rows:,} × {WIDTH}"
-    detail = f"{duration(ours.seconds)} against {duration(theirs.seconds)} on an array"
+    detail = f"{duration(ours.seconds)} against {duration(theirs.seconds)} on an array, one thread"
     return [Row(work, ours.seconds / theirs.seconds, "× numpy's time", error=error, detail=detail)]
 
 

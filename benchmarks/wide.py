@@ -32,8 +32,8 @@ FEATURES: list[tuple[str, str, tuple[tuple[int, ...], ...], Any, Any]] = [
     ("cross-validation", SHAPE, TABLES, library.cross_validation, command.cross_validation),
     ("l2-auto", SHAPE, SEARCHES, partial(library.choice, "l2"), partial(command.choice, "l2")),
     ("l1-auto", SHAPE, SEARCHES, partial(library.choice, "l1"), partial(command.choice, "l1")),
-    ("l2-path", SHAPE, TABLES, partial(library.path, "l2"), None),
-    ("l1-path", SHAPE, TABLES, partial(library.path, "l1"), None),
+    ("l2-path", SHAPE, SEARCHES, partial(library.path, "l2"), None),
+    ("l1-path", SHAPE, SEARCHES, partial(library.path, "l1"), None),
     ("profile", SHAPE, SEARCHES, library.profile, command.profile),
     ("firth", SHAPE, TABLES, library.firth, command.firth),
     ("separated", SHAPE, TABLES, partial(library.refusal, True), partial(command.refusal, True)),
@@ -48,8 +48,8 @@ FEATURES: list[tuple[str, str, tuple[tuple[int, ...], ...], Any, Any]] = [
         (name, "{:,} rows", ((1000,), (1_000_000,)), partial(library.metric, name), None)
         for name in library.METRICS
     ),
-    ("predict", SHAPE, ((600, 10), (200_000, 20)), library.predict, command.predict),
-    ("evaluate", SHAPE, ((600, 10), (200_000, 20)), library.evaluate, command.evaluate),
+    ("predict", SHAPE, ((600, 10), (100_000, 20)), library.predict, command.predict),
+    ("evaluate", SHAPE, ((600, 10), (100_000, 20)), library.evaluate, command.evaluate),
     ("report", SHAPE, TABLES, None, command.report),
     ("suite-vectors", "all", ((),), None, partial(command.suite, ["--vectors-only"])),
     ("suite-quick", "all", ((),), None, partial(command.suite, [])),

@@ -13,6 +13,8 @@ from fnmatch import fnmatchcase
 from importlib.metadata import version
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from . import scaling, targets, wide
 from .checks import WrongAnswerError
 from .rows import Row
@@ -45,6 +47,7 @@ def survey(patterns: list[str]) -> dict[str, Any]:
 
 def measure(name: str, seed: int, effort: float) -> list[dict[str, Any]]:
     case = next(cases[name] for cases in SECTIONS.values() if name in cases)
+    threadpool_limits(1)  # numpy's idle threads spin, and would disturb the work being timed
     try:
         rows = case(Trial(seed, effort))
     except WrongAnswerError as error:
