@@ -182,9 +182,11 @@ def test_the_scorer_is_short_ascii_and_imports_only_math():
     assert imports == ["import math"]
 
 
-def test_a_model_fitted_on_arrays_exports_plain_values():
+def test_a_model_fitted_on_arrays_exports_and_reads_plain_values():
     model = LogisticRegression(l2=1).fit(np.array([[0.0], [1.0]]), np.array(["no", "yes"]))
-    assert loaded(export_scorer(model)).predict([5]) == "yes"
+    scorer, X = loaded(export_scorer(model)), np.array([[5.1]], np.float32)
+    assert scorer.predict([5]) == "yes"
+    assert scorer.predict_proba(X[0]) == pytest.approx(model.predict_proba(X)[0], rel=0, abs=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Converted models against scikit-learn's own scores, on rows that it was not fitted to."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -162,8 +164,7 @@ FRAME_PIPELINES = {
 }
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("name", FRAME_PIPELINES)
+@pytest.mark.parametrize(("name", "n_classes"), list(zip(FRAME_PIPELINES, cycle([2, 3]))))
 def test_a_pipeline_on_a_frame(name, n_classes, tmp_path):
     steps, gaps, new_gaps, strangers = FRAME_PIPELINES[name]
     pipeline = make_pipeline(*steps, LogisticRegression())

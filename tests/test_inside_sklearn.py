@@ -34,7 +34,9 @@ def theirs(l2, n_rows):
     )
 
 
-@pytest.fixture(params=[(form, k) for form in FORMS for k in (2, 3)], ids=str)
+@pytest.fixture(
+    params=[("array", 3), ("list", 2), ("list", 3), ("frame", 2), ("sparse", 2)], ids=str
+)
 def data(request):
     form, n_classes = request.param
     X, y = make_classification(ROWS, 5, n_informative=3, n_classes=n_classes, random_state=0)

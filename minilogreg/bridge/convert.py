@@ -53,6 +53,7 @@ def from_sklearn(estimator: Any, target: str = "y") -> Any:
     weights = [[w * column.scale for w in each] for column, each in zip(columns, zip(*coef))]
     offsets = [[w * column.shift for w in each] for column, each in zip(columns, zip(*coef))]
     offsets.append(intercepts)
+    _refuse_inexact_fills(columns, weights)
     classes = last.classes_.tolist()
     if [column.name for column in columns] != inputs or not all(map(_is_plain_input, columns)):
         terms = _CarriedTerms(columns, weights, offsets)
@@ -82,6 +83,16 @@ def _sklearn_coefficients(model: Any) -> tuple[list[list[float]], list[float]]:
         refuse_option(model, "solver", "it fits each class against the rest, so use another")
     has_intercepts = hasattr(model.intercept_, "__len__")
     return coef, model.intercept_.tolist() if has_intercepts else [model.intercept_] * len(coef)
+
+
+def _refuse_inexact_fills(columns: list[TracedColumn], weights: Matrix) -> None:
+    errors = [column.fill_error * max(map(abs, each)) for column, each in zip(columns, weights)]
+    if sum(errors) > 1e-12:  # in a score, which moves a probability by at most half as much
+        name = show_value(columns[errors.index(max(errors))].name)
+        raise InputError(
+            f"from_sklearn: SimpleImputer: no value of column {name} scales to exactly its fill; "
+            "put it before the scaler"
+        )
 
 
 def _is_plain_input(column: TracedColumn) -> bool:

@@ -29,6 +29,7 @@ class TracedColumn:
         self.name, self.separator = name, separator
         self.centre, self.scale, self.shift = 0.0, 1.0, 0.0
         self.fill: Any = None
+        self.fill_error = 0.0  # what rounding cost a fill that was given after scaling
         self.category: CategoryColumn | None = None
         self.hits: list[int] = []
         self.unseen_hit = False
@@ -149,11 +150,9 @@ def _imputed(step: Any, column: TracedColumn, fill: Any) -> TracedColumn:
         return column
     if column.unscaled:
         return column.but(fill=fill.item() if hasattr(fill, "item") else fill)
-    raw = column.centre + (fill - column.shift) / (column.scale or 1.0)
-    if abs((raw - column.centre) * column.scale + column.shift - fill) > 1e-14 * max(1, abs(fill)):
-        cause = f"no value of column {show_value(column.name)} scales to exactly its fill"
-        raise not_carried(step, cause, "put it before the scaler")
-    return column.but(fill=raw)
+    offset = (fill - column.shift) / (column.scale or 1.0)
+    raw = column.centre + offset
+    return column.but(fill=raw, fill_error=abs(raw - column.centre - offset))
 
 
 def _through_one_hot_encoder(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:

@@ -10,7 +10,7 @@ from math import fsum
 
 from ..errors import InputError
 from ..model import LogisticRegression
-from .cells import NA_WORDS
+from .cells import NA_WORDS, level_key
 from .encoding import CategoryColumn
 from .table_model import TableModel, as_table_model
 
@@ -30,7 +30,9 @@ def _text(cell):
     return cell.decode("utf-8") if isinstance(cell, bytes) else u"%s" % (cell,)
 
 def _key(cell):  # what all the spellings of a number or of a word share
-    text = repr(float(cell)) if isinstance(cell, float) else " ".join(_text(cell).lower().split())
+    if isinstance(cell, float) and cell - cell == 0:
+        return cell
+    text = " ".join(_text(cell).lower().split())
     if text.lstrip("+-.")[:1].isdigit() and "_" not in text:
         try:
             return int(text) if text.isdigit() else float(text)
@@ -39,12 +41,12 @@ def _key(cell):  # what all the spellings of a number or of a word share
     return text.rstrip(".") or text
 
 def _is_gap(cell, words):
-    return cell is None or cell != cell or _key(cell) in [_key(word) for word in words]
+    return cell is None or cell != cell or _key(cell) in words
 
 def _cell(row, name, optional):
     if name not in row and not optional:
         raise ValueError("the row lacks the column %r" % (name,))
-    return row.get(name)
+    return row[name].item() if hasattr(row.get(name), "item") else row.get(name)
 """
 
 _SCORER_START = '''
@@ -103,16 +105,17 @@ def export_scorer(model: TableModel | LogisticRegression) -> str:
     if isinstance(model, LogisticRegression):
         names = _scorer_names(getattr(model, "feature_names_in_", names))
     numbers, categories, intercepts = _scorer_columns(table, names)
+    missing = table.encoding_.missing
     constants = {
         "CLASSES": table.classes_,
         "THRESHOLD": table.threshold,
         "ORDER": names if isinstance(model, LogisticRegression) and not model.sparse_ else [],
         "INTERCEPTS": intercepts,
-        "NUMBER_GAPS": sorted({"", *NA_WORDS, *table.encoding_.missing}),
+        "NUMBER_GAPS": list(map(level_key, sorted({"", *NA_WORDS, *missing}))),
     }
     lists = _scorer_list("NUMBERS", "name, may be absent, value of a gap, centre, weights", numbers)
     if categories:
-        constants["LEVEL_GAPS"] = sorted({"", *table.encoding_.missing})
+        constants["LEVEL_GAPS"] = list(map(level_key, ["", *missing]))
         legend = "name, may be absent, matching, weights of: a gap, an unseen level, each level"
         lists += _scorer_list("CATEGORIES", legend, categories)
     data = "".join(f"{name} = {_scorer_literal(value)}\n" for name, value in constants.items())
