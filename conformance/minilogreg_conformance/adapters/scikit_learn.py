@@ -22,7 +22,11 @@ from .peers import objections
 _DEFAULTS = LogisticRegression().get_params()
 _HAS_ALPHA = "alpha" in _DEFAULTS  # From 1.10, which also brought Newton's method for L1.
 _SCIPY_NAMES = {"sigmoid": "expit", "log_sigmoid": "log_expit", "log1pexp": "softplus"}
-_REFUSALS = {ValueError: "input", UndefinedMetricWarning: "input", ConvergenceWarning: "convergence"}
+_REFUSALS = {
+    ValueError: "input",
+    UndefinedMetricWarning: "input",
+    ConvergenceWarning: "convergence",
+}
 
 
 def penalty_settings(l2: float, l1: float, total_weight: float) -> dict[str, Any]:

@@ -73,10 +73,7 @@ class Statsmodels:
             model = (sm.MNLogit if len(set(y)) > 2 else sm.Logit)(y, design)
             return model.fit(disp=False, **{**self.newton, **settings})
         keyword = "freq_weights" if kind == "counts" else "var_weights"
-        result = _glm(design, y, **{keyword: weights}).fit(**{**self.irls, **settings})
-        if not result.converged:  # GLM says so here, and gives no warning.
-            raise sm_exceptions.ConvergenceWarning("the result's `converged` is false")
-        return result
+        return _converged(_glm(design, y, **{keyword: weights}).fit(**{**self.irls, **settings}))
 
     def _penalised(
         self, model: Any, l2: float, l1: float, fit_intercept: bool, limit: dict[str, Any]
@@ -87,7 +84,8 @@ class Statsmodels:
         share = l1 / (l2 + l1) or self.least_l1_share
         if limit and not share:
             raise Unsupported("a ridge fit takes no limit on its steps")
-        return model.fit_regularized(alpha=alpha, L1_wt=share, **{**self.elastic_net, **limit})
+        settings = {**self.elastic_net, **limit}
+        return _converged(model.fit_regularized(alpha=alpha, L1_wt=share, **settings))
 
     def inference(
         self, X: Any, y: Any, sample_weight: Any, weight_kind: Any, robust: bool, level: float
@@ -155,6 +153,13 @@ def _glm(design: Any, y: Any, **weights: Any) -> Any:
     if len(set(y)) > 2:
         raise Unsupported("MNLogit takes no weights, and penalises against a reference class")
     return sm.GLM(y, design, family=sm.families.Binomial(), **weights)
+
+
+def _converged(result: Any) -> Any:
+    """GLM records an unfinished fit on its result, and does not always warn of it."""
+    if not getattr(result, "converged", True):
+        raise sm_exceptions.ConvergenceWarning("the result's `converged` is false")
+    return result
 
 
 def _glm_figures(result: Any) -> dict[str, float]:

@@ -11,21 +11,16 @@ greeting <- list(
 
 # glm's test of rank is epsilon / 1000, so under a smaller epsilon it misses dependent columns.
 settings <- if (tight) list(epsilon = 1e-11, maxit = 200) else list()
-on_missing <- if (tight) na.fail else na.omit
 
 fitted_glm <- function(variables, fit_intercept = TRUE, max_iter = NULL) {
   force(variables)
   if (!is.null(max_iter)) settings$maxit <- max_iter
-  warned <- character()
   run <- function(start) {
     variables$start <- start
-    withCallingHandlers(
-      refusing(glm(
-        model_formula(fit_intercept), binomial, variables,
-        weights = w, etastart = start, na.action = on_missing, control = settings
-      )),
-      warning = function(warning) warned <<- c(warned, conditionMessage(warning))
-    )
+    refusing(glm(
+      model_formula(fit_intercept), binomial, variables,
+      weights = w, etastart = start, na.action = on_missing, control = settings
+    ))
   }
   model <- run(NULL)
   # Standard errors come from the step before the last. A restart takes them at the optimum.

@@ -21,7 +21,6 @@ converged <- function(fitter, arguments, max_iter) {
 }
 
 fitted_multinom <- function(variables, fit_intercept = TRUE, max_iter = NULL, ...) {
-  on_missing <- if (tight) na.fail else na.omit
   arguments <- list(model_formula(fit_intercept), variables, quote(w), na.action = on_missing, ...)
   converged(nnet::multinom, arguments, max_iter)
 }

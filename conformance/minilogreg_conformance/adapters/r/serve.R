@@ -1,6 +1,6 @@
 # The protocol, for an adapter written in R:  Rscript serve.R ADAPTER.R default|tight
 #
-# The adapter's file defines `greeting` and `operations`. It may use `tight` and the helpers here.
+# The adapter's file defines `greeting` and `operations`. It may use the names defined here.
 
 if (!requireNamespace("jsonlite", quietly = TRUE)) {
   stop("the R adapters need the package jsonlite; on Debian, install r-cran-jsonlite")
@@ -12,8 +12,12 @@ unsupported <- function(reason) give_up(unsupported = reason)
 
 # R has one class of error, so any that the implementation raises is taken as a refusal of input.
 # Only the implementation's own calls go in here: an error in the adapter stays a crash.
+# Their warnings are kept in `warned` until the next request.
 refusing <- function(call) {
-  tryCatch(call, error = function(error) refuse("input", conditionMessage(error)))
+  withCallingHandlers(
+    tryCatch(call, error = function(error) refuse("input", conditionMessage(error))),
+    warning = function(warning) warned <<- union(warned, conditionMessage(warning))
+  )
 }
 
 as_numbers <- function(cells) {
@@ -42,6 +46,8 @@ model_formula <- function(fit_intercept) if (fit_intercept) y ~ X else y ~ X - 1
 # `theta` has a row for each modelled class: its intercept, then its coefficients.
 fit_result <- function(p, theta) {
   list(
+    # Fractional weights draw a warning that says nothing about the fit.
+    warnings = I(grep("non-integer #successes", warned, value = TRUE, invert = TRUE)),
     proba = if (NCOL(p) == 1) cbind(1 - p, p) else p,
     coef = theta[, -1, drop = FALSE],
     intercept = I(theta[, 1])
@@ -71,12 +77,14 @@ result_of <- function(op, args) {
 
 arguments <- commandArgs(trailingOnly = TRUE)
 tight <- arguments[2] == "tight"
+on_missing <- if (tight) na.fail else na.omit
 invisible(Sys.setLanguage("en")) # Warnings are told apart by their words.
 source(arguments[1])
 
 input <- file("stdin", open = "r", encoding = "UTF-8")
 while (length(line <- readLines(input, n = 1))) {
   request <- jsonlite::parse_json(line)
+  warned <- character()
   answer <- tryCatch(
     list(result = suppressWarnings(result_of(request$op, request$args))),
     answer = function(condition) condition$answer,
