@@ -54,9 +54,10 @@ def build(case: Case) -> Vector:
 
 
 def caught_by(vector: Vector) -> list[str]:
-    """Return the faults that fail this vector: those of its own clause, or failing that any."""
+    """Return the faults that fail this vector: its own clause's, else general ones, else any."""
     candidates = [fault for fault in FAULTS.values() if vector["op"] in fault.ops]
-    for group in ([f for f in candidates if f.clause == vector["clause"]], candidates):
+    nearest = [[f for f in candidates if f.clause == c] for c in (vector["clause"], "FIT-1")]
+    for group in (*nearest, candidates):
         caught = [
             f.name for f in group if run_vector(vector, Implementation(faulty(f.name))).failed
         ]

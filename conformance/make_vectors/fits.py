@@ -27,6 +27,7 @@ HARD_CLAUSES = {
 }
 BINARY = sample(11, 15)
 THREE = sample(12, 21, 2, 3)
+SIX_ROWS = {"X": [[0], [0], [0], [1], [1], [1]], "y": [0, 0, 1, 0, 1, 1]}
 FAMILIES = {"binary": BINARY, "softmax": THREE}
 Row = list[float]
 
@@ -96,6 +97,11 @@ def penalised() -> Iterator[Case]:
     for unit in (1e-200, 1e200):
         s = weights(4, 15, unit, 2 * unit, 5 * unit)
         yield _fit("FIT-5", "scale", BINARY, sample_weight=s, l2=0.1)
+    for name, each in {"all-tiny": 1e-12, "all-large": 1e4}.items():
+        yield _fit("FIT-5", name, SIX_ROWS, sample_weight=[each] * 6)
+    # A solver that freezes a coefficient once a sweep leaves it at 0 gets this one wrong.
+    late = {"X": [[4, 4], [0, 4], [4, 1], [2, 2], [3, 2], [0, 4]], "y": [0, 0, 0, 1, 1, 1]}
+    yield _fit("FIT-4", "enters-late", late, l1=0.05)
     yield _fit("FIT-5", "l1", BINARY, sample_weight=weights(2, 15), l1=0.05)
 
 
@@ -131,6 +137,7 @@ def awkward() -> Iterator[Case]:
     yield _fit(
         "FIT-12", "softmax-tiny-l2", _column([1, 2, 4, 5, 7, 9], [0, 0, 1, 1, 2, 2]), l2=1e-9
     )
+    yield _fit("FIT-9", "offset-dwarfs-spread", _rows(SIX_ROWS, lambda a: [a + 1e11]))
     yield _fit("FIT-12", "outlier", _column([-1, 0, 1, 2, 3, 1e6], [0, 1, 0, 1, 1, 1]))
     for overlap in (1e-4, 1e-6, 1e-8):
         x = [0.0, 0.2, 0.4, 0.5 + overlap, 0.5, 0.6, 0.8, 1.0]
@@ -210,7 +217,7 @@ def settings() -> Iterator[Case]:
         for steps in (1, 2):
             yield _fit("REF-5", family, data, max_iter=steps)
     yield _fit("REF-5", "l1", BINARY, max_iter=1, l1=0.01)
-    for threshold in (0.0, 0.2, 0.5, 0.7, 1.0):
+    for threshold in (0.0, 0.2, 0.4, 0.7, 1.0):
         yield _fit("DEC-1", "threshold", BINARY, threshold=threshold)
     yield _fit("DEC-1", "tie", _column([-1, -1, 1, 1], [0, 1, 0, 1]))
     yield _fit("DEC-1", "softmax", THREE)

@@ -94,7 +94,8 @@ def _call_python(method: Any, args: dict[str, Any], timeout: float) -> Any:
 
 def _described(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if frame.filename != __file__ and frame.filename[0] != "<"]
+    ours = (__file__, importlib.__file__)
+    theirs = [frame for frame in frames if frame.filename not in ours and frame.filename[0] != "<"]
     place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"
 

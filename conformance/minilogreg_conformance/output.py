@@ -58,9 +58,11 @@ def describe_failure(result: Result) -> str:
         f"{vector['id']}: {result.outcome} ({clause.level}: {clause.title})",
         f"  call      {vector.get('op') or vector['identity']}({args})",
     ]
-    if result.outcome == "wrong" and "expect" in vector:
-        lines.append(f"  result    {_shown(result.got)}")
-    expect = vector.get("expect", {})
+    expect, got = vector.get("expect", {}), result.got
+    if isinstance(got, dict) and isinstance(expect.get("value"), dict):
+        got = {**{key: got[key] for key in expect["value"] if key in got}, **got}  # in like order
+    if result.outcome == "wrong" and expect:
+        lines.append(f"  result    {_shown(got)}")
     if "value" in expect:
         lines.append(f"  expected  {_shown(expect['value'])}")
     elif expect:

@@ -7,11 +7,11 @@ import pytest
 from minilogreg_conformance.checks import VECTORS, run_vector
 from minilogreg_conformance.faults import FAULTS, faulty
 from minilogreg_conformance.identities import IDENTITIES
-from minilogreg_conformance.implementation import Implementation
+from minilogreg_conformance.implementation import Implementation, import_path
 from minilogreg_conformance.oracle.adapter import Oracle
 from minilogreg_conformance.oracle.separation import separation
 from minilogreg_conformance.protocol import mapped, plain
-from minilogreg_conformance.runner import all_checks, run_checks
+from minilogreg_conformance.runner import all_checks, chosen, run_checks
 from minilogreg_conformance.specification import CLAUSES
 from scipy.optimize import linprog
 
@@ -109,3 +109,21 @@ def test_the_exact_verdict_on_separation_is_that_of_scipy():
         assert verdict == verdict_by_scipy(design, y, classes), (design, y)
         seen.add((classes > 2, verdict))
     assert len(seen) == 6
+
+
+def test_the_draws_depend_on_the_seed_alone(tmp_path):
+    class Recorder(Oracle):
+        def sigmoid(self, z):
+            drawn.append(z)
+            return Oracle().sigmoid(z)
+
+    def draws(seed):
+        (check,) = chosen(all_checks("deep", seed), ["NUM-1/property-accurate"])
+        assert check.run(Implementation(Recorder()), False).outcome == "passed"
+        return [drawn.pop() for _ in list(drawn)]
+
+    drawn = []
+    first = draws(1)
+    (tmp_path / "numbers.py").write_text(f"NUMBERS = {[n + 0.5 for n in range(200, 900)]}")
+    import_path(tmp_path / "numbers.py", "numbers")
+    assert draws(1) == first != draws(2)

@@ -30,7 +30,7 @@ def transformed(right: Mistake, call: dict[str, Any], change: Mistake) -> Any:
 
 
 def full_steps(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> dict[str, Any]:
-    """Take full Newton steps from zero, in the given units. There is no L1 term."""
+    """Take full Newton steps from zero, in the given units."""
     classes = sorted(set(call["y"]))
     y = [classes.index(label) for label in call["y"]]
     table = np.zeros((plain_coding(len(classes)).shape[1], len(call["X"][0]) + 1))
@@ -40,6 +40,17 @@ def full_steps(call: dict[str, Any], steps: int, small_slope: float = 0.0) -> di
             break
         table -= np.linalg.lstsq(at.hessian(), at.gradient(), rcond=None)[0].reshape(table.shape)
     return _with_table({"classes": classes, "aliased": []}, table, call)
+
+
+def _stepping(steps: int, small_slope: Mistake = lambda call: 0.0) -> Mistake:
+    """Return the mistake of trusting `full_steps`, on the problems that it is written for."""
+
+    def mistake(right: Mistake, **call: Any) -> Any:
+        if call["l1"] or not call["fit_intercept"]:
+            return right(**call)
+        return full_steps(call, steps, small_slope(call))
+
+    return mistake
 
 
 def _reporting(**changes: Mistake) -> Mistake:
@@ -64,7 +75,7 @@ fault(
     "FIT-1",
     "fit",
     "Stops once the gradient is below 1e-4.",
-    lambda _, **call: full_steps(call, 50, small_slope=1e-4),
+    _stepping(50, lambda call: 1e-4),
 )
 fault(
     "coefficients-in-scaled-units",
@@ -123,6 +134,13 @@ fault(
     changing(sample_weight=lambda call: [s or 1.0 for s in _weights(call).tolist()]),
 )
 fault(
+    "tolerance-on-the-summed-loss",
+    "FIT-5",
+    "fit",
+    "Stops on the gradient of the weighted sum, which small weights make small.",
+    _stepping(50, lambda call: max(1e-13, 1e-10 / _weights(call).sum())),
+)
+fault(
     "reference-class-rows",
     "FIT-7",
     "fit",
@@ -151,7 +169,7 @@ fault(
     "FIT-9",
     "fit",
     "Neither centres nor scales, and truncates the solve.",
-    lambda _, **call: full_steps(call, 50),
+    _stepping(50),
 )
 fault(
     "scores-through-the-intercept",
@@ -183,21 +201,21 @@ fault(
     "FIT-12",
     "fit",
     "Stops once the gradient is below 1e-8.",
-    lambda _, **call: full_steps(call, 100, small_slope=1e-8),
+    _stepping(100, lambda call: 1e-8),
 )
 fault(
     "no-line-search",
     "FIT-12",
     "fit",
     "Takes every Newton step in full.",
-    lambda _, **call: full_steps(call, 100),
+    _stepping(100),
 )
 fault(
     "shares-the-effect",
     "FIT-14",
     "fit",
     "Spreads an effect over dependent columns, in silence.",
-    lambda _, **call: full_steps(call, 50),
+    _stepping(50),
 )
 fault(
     "complement-by-subtraction",
@@ -246,6 +264,14 @@ def penalty_in_scaled_units(right: Mistake, **call: Any) -> Any:
     return {**result, "coef": result["coef"] / spreads}
 
 
+@faulty_function("FIT-4", "fit")
+def zeros_stay_frozen(right: Mistake, **call: Any) -> Any:
+    """Never looks again at a column whose slope is below l1 at the start."""
+    own = np.equal.outer(call["y"], sorted(set(call["y"])))
+    slopes = (own - own.mean(axis=0)).T @ call["X"] / len(own)
+    return transformed(right, call, lambda X: X * (np.abs(slopes).max(axis=0) >= call["l1"]))
+
+
 @faulty_function("FIT-6", "fit")
 def one_against_the_rest(right: Mistake, **call: Any) -> Any:
     """Fits one binary model for each class, and rescales their probabilities."""
@@ -266,7 +292,7 @@ def singular_hessian_raises(right: Mistake, **call: Any) -> Any:
 
 @faulty_function("FIT-15", "fit")
 def drops_correlated_columns(right: Mistake, **call: Any) -> Any:
-    """Drops a column when the earlier ones explain all but 1e-3 of its centred norm."""
+    """Drops a column when the earlier ones explain all but 1% of its centred norm."""
     centred = call["X"] - np.mean(call["X"], axis=0)
     outside = np.abs(np.diag(np.linalg.qr(centred)[1])) / np.linalg.norm(centred, axis=0)
-    return transformed(right, call, lambda X: X * (outside > 1e-3))
+    return transformed(right, call, lambda X: X * (outside > 0.01))

@@ -102,5 +102,13 @@ def missing_cells_become_zero(right: Mistake, **call: Any) -> Any:
     return transformed(right, call, np.nan_to_num) if _has_gap(call) else right(**call)
 
 
+@faulty_function("DEC-1", "fit")
+def threshold_among_many_classes(right: Mistake, **call: Any) -> Any:
+    """Applies the rule for two classes, however many there are."""
+    result = right(**call)
+    calls = result["proba"][:, 1] >= call["threshold"]
+    return {**result, "predicted": [result["classes"][int(k)] for k in calls]}
+
+
 def _has_gap(call: dict[str, Any]) -> bool:
     return any(x is None or x != x for row in call["X"] + call["X_new"] for x in row)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import math
+import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+from unittest import mock
 
 import hypothesis
 from hypothesis import strategies as st
@@ -85,6 +87,20 @@ class _Search:
             self.results.append(result)
 
 
+def _seed_alone() -> contextlib.AbstractContextManager[object]:
+    """Make the draws depend on the seed, and not on which modules have been imported.
+
+    Hypothesis mixes in the numbers that it finds in local source files, and has no setting to
+    stop that. A version that does it in another way is left as it is.
+    """
+    providers = sys.modules.get("hypothesis.internal.conjecture.providers")
+    names = ("Constants", "CONSTANTS_CACHE", "_get_local_constants")
+    if providers is None or not all(hasattr(providers, name) for name in names):
+        return contextlib.nullcontext()
+    none_found = providers.Constants
+    return mock.patch.multiple(providers, _get_local_constants=none_found, CONSTANTS_CACHE={})
+
+
 def run_property(
     found: Property, examples: int, seed: int, implementation: Implementation, shrink: bool
 ) -> Result:
@@ -110,7 +126,7 @@ def run_property(
         search.attempt(data.draw)
 
     # An adapter that fails only now and then has still failed.
-    with contextlib.suppress(_Broken, _Enough, hypothesis.errors.Flaky):
+    with _seed_alone(), contextlib.suppress(_Broken, _Enough, hypothesis.errors.Flaky):
         test()
     if search.failure:
         return search.failure

@@ -56,7 +56,7 @@ def ridge_agrees_with_the_oracle(draw: Draw, capabilities: Capabilities) -> Vect
 @holds("FIT-4", "l1")
 def lasso_agrees_with_the_oracle(draw: Draw, capabilities: Capabilities) -> Vectors:
     args = {**_maybe_penalised(draw, capabilities), "l1": draw(PENALTIES) / 10}
-    yield vector_for("FIT-4", "fit", args)
+    yield from _permuted(draw, "FIT-4", args)
 
 
 @holds("FIT-5", "weights")
@@ -119,14 +119,17 @@ def shifting_changes_nothing(draw: Draw, capabilities: Capabilities) -> Vectors:
     yield from _unchanged_by("FIT-9", args, X=X)
 
 
-@holds("FIT-10")
-def permuting_changes_nothing(draw: Draw, capabilities: Capabilities) -> Vectors:
-    args = _maybe_penalised(draw, capabilities)
+def _permuted(draw: Draw, clause: str, args: dict[str, Any]) -> Vectors:
     rows = draw(st.permutations(range(len(args["y"]))))
     columns = draw(st.permutations(range(len(args["X"][0]))))
     moved = [[row[j] for j in columns] for row in args["X"]]
     y = [args["y"][i] for i in rows]
-    yield from _unchanged_by("FIT-10", args, X=[moved[i] for i in rows], y=y, X_new=moved)
+    yield from _unchanged_by(clause, args, X=[moved[i] for i in rows], y=y, X_new=moved)
+
+
+@holds("FIT-10")
+def permuting_changes_nothing(draw: Draw, capabilities: Capabilities) -> Vectors:
+    yield from _permuted(draw, "FIT-10", _any_family(draw, capabilities))
 
 
 @holds("FIT-10", factor=0.25)
