@@ -43,6 +43,12 @@ def run(name: str, digits: float = 8) -> Run:
         tested.close()
 
 
+def with_digits(lenient: Run, strict: Run) -> Run:
+    """A lenient run does not count the digits beyond its tolerance, so take a strict run's."""
+    pairs = zip(lenient.results, strict.results)
+    return lenient._replace(results=[a._replace(digits=b.digits) for a, b in pairs])
+
+
 def direct_calls() -> dict[str, list[str]]:
     """Return the cells that the direct calls print, by the call's name."""
     commands = [[sys.executable, HERE / "direct_calls.py"], ["Rscript", HERE / "direct_calls.R"]]
@@ -89,14 +95,17 @@ def markdown(header: list[str], rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
-def totals(runs: list[Run]) -> str:
+def totals(runs: list[Run], strict: dict[str, Run]) -> str:
     rows = []
     for done in runs:
         tested = done.implementation
         counts = Counter(r.known.split(":")[0] if r.failed else r.outcome for r in done.results)
         figures = [str(counts[key]) for key in ("unsupported", "passed", *KINDS)]
+        figures.append(
+            str(sum(r.outcome == "passed" for r in strict.get(tested.name, done).results))
+        )
         rows.append([f"`{tested.name}`", tested.version, f"{tested.digits:g}", *figures])
-    outcomes = ["Unsupported", "Passed", *map(str.title, KINDS)]
+    outcomes = ["Unsupported", "Passed", *map(str.title, KINDS), "Passed at 8 digits"]
     return markdown(["Adapter", "Version", "Digits asked", *outcomes], rows)
 
 
@@ -104,14 +113,15 @@ def main() -> int:
     direct = direct_calls()
     ours = [run(name) for name in OURS]
     tight = [run(f"{name}-tight") for name in PEERS]
-    default = [run(name, DEFAULT_DIGITS) for name in PEERS]
+    strict = {name: run(name) for name in PEERS}
+    default = [with_digits(run(name, DEFAULT_DIGITS), strict[name]) for name in PEERS]
     runs = ours + [done for pair in zip(default, tight) for done in pair]
     problems = [problem for done in runs for problem in objections(done, direct)]
     if problems:
         print(*problems, sep="\n", file=sys.stderr)
         return 1
     parts = {
-        "totals": totals(runs),
+        "totals": totals(runs, strict),
         "direct": markdown(["Call", "Asks for", "Right", "Default", "Tight"], [*direct.values()]),
         "tight": table(ours + tight),
         "default": table(default),

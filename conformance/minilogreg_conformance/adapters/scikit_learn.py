@@ -57,22 +57,13 @@ class ScikitLearn:
         return {}
 
     def fit(
-        self,
-        X: Any,
-        y: Any,
-        X_new: Any,
-        sample_weight: Any,
-        l2: float,
-        l1: float,
-        fit_intercept: bool,
-        threshold: float,
-        max_iter: int | None,
+        self, X: Any, y: Any, X_new: Any, sample_weight: Any, l2: float, l1: float, **options: Any
     ) -> dict[str, Any]:
+        threshold = options.pop("threshold")
         total_weight = len(y) if sample_weight is None else sum(sample_weight)
         settings = {**penalty_settings(l2, l1, total_weight), **self.solver_settings(l1)}
-        model = LogisticRegression(fit_intercept=fit_intercept, **settings)
-        if max_iter is not None:
-            model.set_params(max_iter=max_iter)
+        settings.update({name: value for name, value in options.items() if value is not None})
+        model = LogisticRegression(**settings)
         with objections(_REFUSALS) as warned:
             decider = model.fit(X, y, sample_weight=sample_weight)
             if threshold != 0.5 and len(model.classes_) == 2:
