@@ -2,8 +2,9 @@
 
 import csv
 import io
+import tracemalloc
 from decimal import Decimal
-from math import log, sqrt
+from math import exp, log, sqrt
 from statistics import pstdev
 
 import pytest
@@ -195,3 +196,45 @@ def test_an_encoding_can_be_built_by_hand():
     model = TableModel("y").restore(encoding, estimator)
     rows = [{"size": "1"}, {"size": "s", "word": 1}, {"size": "S", "WORD": 1}]
     assert [yes / no for no, yes in model.predict_proba(rows)] == pytest.approx([3, 10, 1])
+
+
+def word_model(n_words):
+    """Word j adds j/1000 to the log-odds, and the colour red adds 1."""
+    columns = [NumberColumn(f"w{j}", optional=True) for j in range(n_words)]
+    columns.append(CategoryColumn("colour", ["red"], ["colour=red"], optional=True))
+    coef = [*(j / 1000 for j in range(n_words)), 1.0]
+    estimator = LogisticRegression().restore([0, 1], [coef], [0.0], [0.0] * len(coef))
+    return TableModel("y").restore(Encoding(columns), estimator)
+
+
+def test_sparse_records_take_memory_by_their_cells_and_not_by_the_vocabulary():
+    model, n = word_model(1000), 1000
+    records = [{f"w{i}": 2, f"new{i}": 1} for i in range(n)]
+    tracemalloc.start()
+    probabilities = model.predict_proba(records)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [log(p / q) for q, p in probabilities] == pytest.approx([i / 500 for i in range(n)])
+    assert peak < 8 * n * 1000 / 2  # half of the pointers in one dense copy
+
+
+def test_sparse_records_keep_their_own_rows_in_reasons_and_metrics():
+    model = word_model(3)
+    records = [
+        {"y": 0},
+        {"y": 1, "w2": "x"},
+        {"y": 1, "colour": "red", "w1": None},
+        {"colour": "tan"},
+    ]
+    assert list(model.score_rows(records).reasons) == [1, 3]
+    assert model.evaluate(records).log_loss == pytest.approx((log(2) + log(1 + exp(-1))) / 2)
+    with pytest.raises(InputError, match='row 1, column "w1"'):
+        model.predict([{}, {"w1": "1,200"}])
+
+
+def test_a_frame_s_categories_stay_categories_though_they_are_numbers():
+    import pandas as pd
+
+    frame = pd.DataFrame(RECORDS).assign(site=lambda f: (f.site == "south") * 7)
+    model = TableModel("ill").fit(frame.astype({"site": "category"}))
+    assert terms(model)["site=7"] == pytest.approx(COEFFICIENTS["site=south"])

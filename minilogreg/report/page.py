@@ -85,7 +85,7 @@ def _reasons_table(account: RowAccount) -> str:
     for reason, places in islice(account.reasons.items(), _MOST_REASONS):
         rows.append((reason, f"{len(places):,}"))
         some = ", ".join(map(str, places[:5])) + ", …" * (len(places) > 5)
-        remarks.append(f"{account._unit}{'s' * (len(places) > 1)} {some}")
+        remarks.append(f"{account.unit}{'s' * (len(places) > 1)} {some}")
     if others := list(account.reasons.values())[_MOST_REASONS:]:
         rows.append((_counted(len(others), "other reason"), f"{len(set().union(*others)):,}"))
         remarks.append("")
@@ -93,7 +93,7 @@ def _reasons_table(account: RowAccount) -> str:
 
 
 def _class_sizes(model: TableModel) -> str:
-    data = model._training_set()
+    data = model.training_set()
     sizes = [0.0] * len(model.classes_)
     for code, weight in zip(data.y, data.weights or repeat(1.0)):
         sizes[code] += weight
@@ -164,7 +164,7 @@ def fit_report(
     The summary and the cross-validation are computed if they are not given.
     """
     opening = f"{_what_is_modelled(model)} {_how_it_was_fitted(model)}"
-    account = model._training_set().account
+    account = model.training_set().account
     validation = cross_validation or model.cross_validate()
     scored = validation.evaluation(model.threshold)
     used = ("Rows used", f"{account.used:,}", f"{account.dropped:,} left out")

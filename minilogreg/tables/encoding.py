@@ -7,7 +7,7 @@ turns values into one column for each term, filling the gaps.
 
 from __future__ import annotations
 
-from math import isfinite, nan
+from math import isfinite
 
 from ..columns import Columns
 from .cells import is_gap_cell, level_key, printable_text, quote_cell
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .cells import Cell, Level
     from .table import Table
 
+    ColumnValues = Sequence[Any] | dict[int, Any]  # an optional column's are {row: value}
     TermColumns = list[Sequence[float] | dict[int, float]]
 
 GAP_CODE = -1
@@ -68,11 +69,10 @@ class NumberColumn:
             faults += [(i, reason) for i in parsed.gaps]
         return parsed.values, faults
 
-    def absent(self, n_rows: int) -> list[float]:
-        """Return the values of a column that is not there."""
-        return [nan] * n_rows
-
-    def expand(self, values: Sequence[float]) -> TermColumns:
+    def expand(self, values: ColumnValues, n_rows: int) -> TermColumns:
+        if isinstance(values, dict):
+            given = {row: x for row, x in values.items() if x == x}
+            return [[given.get(row, self.fill) for row in range(n_rows)] if self.fill else given]
         if isfinite(sum(values)):
             return [values]
         fill = self.fill or 0.0
@@ -156,15 +156,13 @@ class CategoryColumn:
         faults = [(i, reasons[c]) for i, c in enumerate(cells) if c in reasons] if reasons else []
         return list(map(codes.__getitem__, cells)), faults
 
-    def absent(self, n_rows: int) -> list[int]:
-        """Return the codes of a column that is not there."""
-        return [GAP_CODE] * n_rows
-
-    def expand(self, values: Sequence[int]) -> TermColumns:
+    def expand(self, values: ColumnValues, n_rows: int) -> TermColumns:
+        if isinstance(values, dict) and self.fill is not None:
+            values = [values.get(row, GAP_CODE) for row in range(n_rows)]
         flags: list[dict[int, float]] = [{} for _ in self.levels]
         # The two negative codes index the two entries at the end.
         by_code = [*flags, {}, {} if self.fill is None else flags[self.code(self.fill)]]
-        for row, code in enumerate(values):
+        for row, code in values.items() if isinstance(values, dict) else enumerate(values):
             by_code[code][row] = 1.0
         return [flag for flag, term in zip(flags, self.terms) if term is not None]
 
@@ -185,30 +183,37 @@ class Encoding:
     def term_names(self) -> list[str]:
         return [term for column in self.columns for term in column.term_names]
 
-    def read(self, table: Table) -> tuple[list[Sequence[Any]], dict[int, list[str]]]:
+    @property
+    def sparse(self) -> bool:
+        """Whether a record need not have every column."""
+        return any(column.optional for column in self.columns)
+
+    def read(self, table: Table) -> tuple[list[ColumnValues], dict[int, list[str]]]:
         """Return each column's values, and the reasons of the rows that cannot be scored."""
         own_names = {column.name for column in self.columns}
-        values: list[Sequence[Any]] = []
+        values: list[ColumnValues] = []
         reasons: dict[int, list[str]] = {}
         for column in self.columns:
             if column.optional and column.name not in table:
-                values.append(column.absent(len(table)))
+                values.append({})
                 continue
-            read, faults = column.read(table, table.find(column.name, own_names), self.missing)
-            values.append(read)
-            for row, reason in faults:
-                if reason not in reasons.setdefault(row, []):
-                    reasons[row].append(reason)
+            name = table.find(column.name, own_names)
+            rows, part = table.given(name) if column.optional else (range(len(table)), table)
+            read, faults = column.read(part, name, self.missing)
+            values.append(dict(zip(rows, read)) if column.optional else read)
+            for i, reason in faults:
+                if reason not in reasons.setdefault(rows[i], []):
+                    reasons[rows[i]].append(reason)
         return values, reasons
 
     def expand(
-        self, values: Sequence[Sequence[Any]], n_rows: int, standardize: bool = False
+        self, values: Sequence[ColumnValues], n_rows: int, standardize: bool = False
     ) -> Columns:
         """Return the terms' columns. `standardize` marks those of the number columns."""
         terms: TermColumns = []
         marks: list[bool] = []
         for column, read in zip(self.columns, values):
-            expanded = column.expand(read)
+            expanded = column.expand(read, n_rows)
             terms += expanded
             marks += [column.kind == "number"] * len(expanded)
         return Columns(terms, n_rows, self.term_names, marks if standardize else None)

@@ -9,6 +9,7 @@ from ..evaluation import Evaluation
 from .cells import quote_cell
 from .encoding import CategoryColumn
 from .rows import RowAccount, read_row_weights
+from .table import list_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,15 +35,19 @@ def evaluate_table(model: TableModel, table: Table) -> Evaluation:
         weights = read_row_weights(table, table.find(name), counts, encoding.missing, account)
     elif name is not None:
         notes.append(f"There is no column {quote_cell(name)}, so every row counts once.")
-    account.require_rows()
-    y, *values = map(account.kept, [y, *values])
+    account.require_rows(
+        f"a row needs one of the classes {list_cells(model.classes_)}, and values that the model "
+        "can score"
+    )
+    y, X = account.kept(y), encoding.expand(values, len(table))
+    dense = [account.kept(column) for column in values if not isinstance(column, dict)]
     result = Evaluation(
         [model.classes_[code] for code in y],
-        model.estimator_.predict_proba(encoding.expand(values, len(y))),
+        model.estimator_.predict_proba(X.take(account.kept(range(len(X)))) if account.out else X),
         model.classes_,
         model.threshold,
         weights and account.kept(weights),
-        "training rows" if checksum_of_totals([y, *values]) == model.fingerprint() else "new rows",
+        "training rows" if checksum_of_totals([y, *dense]) == model.fingerprint() else "new rows",
     )
     result.notes += [*notes, str(account)] if account.dropped else notes
     return result

@@ -37,7 +37,7 @@ class Roles:
         self.keep_case = find_all(model.keep_case)
         self.keep_na = find_all(model.keep_na)
         self.reference = {table.find(str(k)): v for k, v in (model.reference or {}).items()}
-        self.categorical = find_all(model.categorical)
+        self.categorical = [*find_all(model.categorical), *table.categorical]
         self.named = model.features is not None
         if self.named:
             self.features = find_all(model.features)

@@ -17,16 +17,19 @@ if TYPE_CHECKING:
 
     RowValue = TypeVar("RowValue")
 
+_GAPS_REMEDY = "leave out the columns at fault, or fit with --fill"
+
 
 class RowAccount:
     """The rows of a table that are left out. `reasons` maps each reason to its rows' places.
 
     A place is a line of the file, or a position among the records. A row can have two reasons.
+    `unit` says which: "line" or "row".
     """
 
     def __init__(self, table: Table) -> None:
         self._places = table.lines or range(len(table))
-        self._unit = "row" if table.lines is None else "line"
+        self.unit = table.unit
         self.out: set[int] = set()
         self.reasons: dict[str, list[int]] = {}
 
@@ -50,22 +53,20 @@ class RowAccount:
 
     def place_of_kept(self, row: int) -> str:
         """Return where a row is, given its position among the rows used."""
-        return f"{self._unit} {self.kept(self._places)[row]}"
+        return f"{self.unit} {self.kept(self._places)[row]}"
 
-    def require_rows(self) -> None:
+    def require_rows(self, remedy: str = _GAPS_REMEDY) -> None:
         if not self._places:
             raise InputError("there are no rows of data")
         if not self.used:
-            raise InputError(
-                f"no row is left: {self}\nleave out the columns at fault, or fit with --fill"
-            )
+            raise InputError(f"no row is left: {self}\n{remedy}")
 
     def __str__(self) -> str:
         lines = [f"{self.dropped} of {count_of(len(self._places), 'row')} left out"]
         reasons = list(self.reasons.items())
         for reason, places in reasons[:20]:
             some = ", ".join(map(str, places[:5])) + (", ..." if len(places) > 5 else "")
-            unit = self._unit + ("s" if len(places) > 1 else "")
+            unit = self.unit + ("s" if len(places) > 1 else "")
             lines.append(f"  {reason}: {count_of(len(places), 'row')} ({unit} {some})")
         if len(reasons) > 20:
             lines.append(f"  and {count_of(len(reasons) - 20, 'more reason')}")

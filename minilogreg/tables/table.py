@@ -7,8 +7,7 @@ from .cells import fold_text, quote_cell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Iterator, Sequence
-    from typing import Any
+    from collections.abc import Container, Iterator, Sequence
 
     from .cells import Cell
 
@@ -31,7 +30,9 @@ class Table:
         self.columns = columns
         self.n_rows = n_rows
         self.lines = lines
+        self.unit = "row" if lines is None else "line"
         self.notes: list[str] = []
+        self.categorical: list[str] = []  # the columns that a data frame declares so
         self.header_line: int | None = None
         self.delimiter: str | None = None
         self.decimal: str | None = None  # the decimal mark, if it was declared
@@ -56,9 +57,13 @@ class Table:
         """Return the column of exactly this name."""
         return self._by_name[name]
 
+    def given(self, name: str) -> tuple[Sequence[int], Table]:
+        """Return the rows that may have a cell in this column, and a table of those rows."""
+        return range(self.n_rows), self
+
     def place(self, row: int) -> str:
         """Return where a row is: its line in a file, or its position among records."""
-        return f"row {row}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{self.unit} {row if self.lines is None else self.lines[row]}"
 
     def fault(self, row: int, name: str, message: str) -> InputError:
         """Return the error for a fault in one cell."""
@@ -82,8 +87,10 @@ class Table:
                 "spell it exactly"
             )
         where = f" in the header on line {self.header_line}" if self.header_line else ""
-        choices = [n for n in self.names if n]
-        raise InputError(f"no column {quote_cell(name)}{where}; {suggest_among(name, choices)}")
+        hint = suggest_among(name, [n for n in self.names if n])
+        if where and not hint.endswith("?"):
+            hint += "; if that is not the header, name its line with --header-line"
+        raise InputError(f"no column {quote_cell(name)}{where}; {hint}")
 
 
 def _name_key(name: str) -> str:
@@ -121,68 +128,3 @@ def refuse_repeated_names(names: Sequence[str], place: str) -> None:
                 f"{place}: columns {first[name]} and {j} are both named {quote_cell(name)}; "
                 "rename or remove one"
             )
-
-
-def table_from(records: Any) -> Table:
-    """Return a Table, a data frame, or mappings as a Table. Bare rows have columns x0, x1…"""
-    if isinstance(records, Table):
-        return records
-    if hasattr(records, "columns"):
-        keys, n_rows = list(records.columns), len(records)
-        columns: Iterable[list[Any]] = (list(records[key]) for key in keys)
-    else:
-        rows = _record_list(records)
-        keys, n_rows = list({key: None for row in rows for key in row}), len(rows)
-        columns = ([row.get(key) for row in rows] for key in keys)
-    names = list(map(str, keys))
-    refuse_repeated_names(names, "the records")
-    return Table(names, list(map(_plain_column, names, columns)), n_rows)
-
-
-def _record_list(records: Any) -> list[Any]:
-    if isinstance(records, (str, bytes, dict)) or not hasattr(records, "__iter__"):
-        raise InputError(
-            f"expected records, got a {type(records).__name__}; pass a list of mappings from "
-            "column to value, a data frame, or read_csv(path)"
-        )
-    rows = records.tolist() if hasattr(records, "tolist") else list(records)
-    for i, row in enumerate(rows):
-        if isinstance(row, (list, tuple)) and len(row) == len(rows[0]):
-            rows[i] = dict(zip(getattr(row, "_fields", None) or _position_names(len(row)), row))
-        elif not hasattr(row, "keys"):
-            raise InputError(
-                f"row {i}: expected a mapping from column to value, or a row as long as the "
-                f"first; got {quote_cell(row)}"
-            )
-        elif None in row:  # how csv.DictReader keeps the surplus
-            raise InputError(f"row {i} has more cells than the header has names; mend the row")
-    return rows
-
-
-def _position_names(width: int) -> list[str]:
-    return [f"x{j}" for j in range(width)]
-
-
-def _plain_column(name: str, values: list[Any]) -> list[Cell]:
-    for i, value in enumerate(values):
-        if hasattr(value, "__len__") and not isinstance(value, str):
-            raise InputError(
-                f"row {i}, column {quote_cell(name)}: expected a number or text, got "
-                f"{quote_cell(value)}; give each value a column of its own"
-            )
-    return list(map(_plain_cell, values))
-
-
-def _plain_cell(value: Any) -> Cell:
-    if type(value) is str:
-        return value
-    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
-        return None
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):  # numpy's scalars
-        value = value.item()
-    if value is None or type(value) in (int, bool):
-        cell: Cell = value
-        return cell
-    if isinstance(value, (int, float)) or hasattr(value, "as_integer_ratio"):
-        return float(value) if value == value else None
-    return str(value)

@@ -7,7 +7,8 @@ from ..model import LogisticRegression
 from .cells import plain_number, quote_cell
 from .describe import describe_table_fit, one_sided_levels
 from .encoding import Encoding, NumberColumn
-from .table import table_from
+from .records import table_from
+from .row_scores import RowScores, score_table, score_whole_table
 from .training import TableTraining
 
 TYPE_CHECKING = False
@@ -21,22 +22,9 @@ if TYPE_CHECKING:
     from .cells import Level
     from .folding import TableValidation
     from .rows import RowAccount
+    from .table import Table
 
     ColumnNames = str | Iterable[str] | None
-
-
-class RowScores:
-    """Each row's prediction and probabilities, or None for both and an entry in `reasons`."""
-
-    def __init__(
-        self,
-        predictions: list[Level | None],
-        probabilities: list[list[float] | None],
-        reasons: dict[int, str],
-    ) -> None:
-        self.predictions = predictions
-        self.probabilities = probabilities
-        self.reasons = reasons
 
 
 class TableModel:
@@ -164,11 +152,13 @@ class TableModel:
         if not hasattr(self, "estimator_"):
             raise InputError("the model is not fitted; call fit first")
 
-    def _require_ready(self) -> None:
+    def _table_to_score(self, records: Any) -> Table:
         self.require_fitted()
         self._check_threshold(self.classes_)
+        return table_from(records, self.encoding_.sparse)
 
-    def _training_set(self) -> TableTraining:
+    def training_set(self) -> TableTraining:
+        """Return the rows that the model was fitted to, as it read them."""
         self.require_fitted()
         if self._data is None:
             raise InputError(
@@ -192,52 +182,25 @@ class TableModel:
 
     def score_rows(self, records: Any) -> RowScores:
         """Score every row that can be scored, and give the reason for each of the others."""
-        self._require_ready()
-        table = table_from(records)
-        if not len(table) and not table.names:
-            return RowScores([], [], {})
-        values, faults = self.encoding_.read(table)
-        X = self.encoding_.expand(values, len(table))
-        rows = self.estimator_.predict_proba(X) if len(table) else []
-        classes, threshold = self.classes_, self.threshold
-        if len(classes) == 2:
-            picks = [classes[p >= threshold] for _, p in rows]
-        else:
-            picks = [classes[row.index(max(row))] for row in rows]
-        scores = RowScores(list(picks), list(rows), {})
-        for row in sorted(faults):
-            scores.predictions[row] = scores.probabilities[row] = None
-            scores.reasons[row] = "; ".join(faults[row])
-        return scores
-
-    def _score_all(self, records: Any) -> RowScores:
-        table = table_from(records)
-        scores = self.score_rows(table)
-        for row, reason in scores.reasons.items():
-            raise InputError(
-                f"{table.place(row)}: {reason}; correct the row, or call score_rows, which gives "
-                "such a row a reason and scores the others"
-            )
-        return scores
+        return score_table(self, self._table_to_score(records))
 
     def predict(self, records: Any) -> list[Any]:
         """Return each row's class. A row that cannot be scored raises InputError."""
-        return self._score_all(records).predictions
+        return score_whole_table(self, self._table_to_score(records)).predictions
 
     def predict_proba(self, records: Any) -> list[Any]:
         """Return each row's probabilities, in the order of `classes_`."""
-        return self._score_all(records).probabilities
+        return score_whole_table(self, self._table_to_score(records)).probabilities
 
     def evaluate(self, records: Any) -> Evaluation:
         """Return the metrics on these rows. Its `notes` account for those left out."""
         from .judging import evaluate_table
 
-        self._require_ready()
-        return evaluate_table(self, table_from(records))
+        return evaluate_table(self, self._table_to_score(records))
 
     def summary(self, robust: bool = False, ci: str = "wald", level: float = 0.95) -> Summary:
         """Return the coefficient table, in the columns' own units."""
-        data = self._training_set()
+        data = self.training_set()
         kind = "counts" if self.counts is not None else "sampling" if data.weights else None
         summary = self.estimator_.summary(kind, robust, ci, level)
         label = dict(zip(self.estimator_.classes_, self.classes_))
@@ -252,13 +215,13 @@ class TableModel:
         """Score each training row by a model fitted, filled and tuned without its fold."""
         from .folding import FoldMaker, TableValidation
 
-        return TableValidation(FoldMaker(self, self._training_set()), self.estimator_, progress)
+        return TableValidation(FoldMaker(self, self.training_set()), self.estimator_, progress)
 
     def path(self, progress: ProgressHook | None = None) -> PenaltyPath | None:
         """Return the coefficients along a range of the penalty, or None if there is no penalty."""
         from ..selection import penalty_path
 
-        data, fitted = self._training_set(), self.estimator_
+        data, fitted = self.training_set(), self.estimator_
         if not (fitted.l1 or fitted.l2):
             return None
         penalty = "l2" if self.l2 == "auto" or not fitted.l1 else "l1"
@@ -271,7 +234,7 @@ class TableModel:
         """Return, for each term, what its coefficient is multiplied by when it is penalised."""
         from ..preprocessing import StandardScaler
 
-        data = self._training_set()
+        data = self.training_set()
         X = data.encoding.expand(data.values, len(data.y))
         scales = StandardScaler().fit(X, sample_weight=data.weights).scale_
         scaled = [self.standardize and not isinstance(column, dict) for column in X.columns]
