@@ -1,6 +1,6 @@
 """The families and the objective, against the same formulas in numpy."""
 
-from math import exp
+from math import exp, log
 
 import numpy as np
 import pytest
@@ -8,7 +8,8 @@ from core_problems import Problem, assert_close
 from scipy.special import softmax
 
 from minilogreg.core.families import Binary, Softmax
-from minilogreg.core.objective import Curvature, largest_move
+from minilogreg.core.matrix import Design
+from minilogreg.core.objective import Curvature, PenalisedLoss, largest_move
 
 both_families = pytest.mark.parametrize("classes", [2, 3])
 
@@ -51,6 +52,13 @@ def test_only_softmax_columns_free_of_l1_can_shift():
     assert Problem(2).objective.shifts() == []
     assert list(map(list, Problem(3, width=2).objective.shifts())) == [[0, 2, 4], [1, 3, 5]]
     assert list(map(list, Problem(3, width=2, l1=0.1).objective.shifts())) == [[0, 2, 4]]
+
+
+def test_softmax_of_two_classes_on_one_row():
+    objective = PenalisedLoss(Design([[1.0]], 1), Softmax([1], 2), [1.0], [0.0], [0.0])
+    point = objective.at([3.0, 3.0])
+    assert_close([point.value, *point.gradient], [log(2), 0.5, -0.5])
+    assert list(map(list, objective.shifts())) == [[0, 1]]
 
 
 @both_families

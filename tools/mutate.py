@@ -64,7 +64,7 @@ def report(verdicts: dict[str, str]) -> float:
     """Print the figure for each module and for the whole, and return the share killed."""
     made = Counter(name.split(".")[2] for name in verdicts)
     killed = Counter(name.split(".")[2] for name in verdicts if verdicts[name] in CAUGHT)
-    print()
+    print(*(f"hangs: {name}\n" for name in verdicts if verdicts[name] == "timeout"), sep="")
     for module in sorted(made):
         print(f"{module:10} {killed[module]:4} of {made[module]}")
     print(", ".join(f"{verdict}: {n}" for verdict, n in Counter(verdicts.values()).most_common()))
