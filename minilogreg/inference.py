@@ -21,7 +21,8 @@ _NOTES = {
     'count repeated rows, or weights="sampling".',
     "sampled": "Sampling and class weights give no likelihood, so there is no AIC, BIC or "
     "likelihood-ratio test.",
-    "firth": "Firth's method. The log-likelihood, deviance, AIC and BIC leave its penalty out.",
+    "firth": "Firth's method. Its penalty is left out of any likelihood figure.",
+    "fractional": "Some counts are not whole numbers. The tests take their sum as the sample size.",
 }
 
 
@@ -45,7 +46,10 @@ def summarise(
         "undeclared": weighted and weights is None,
         "sampled": (weighted and weights == "sampling") or set(training.class_weights) != {1.0},
         "firth": route.firth,
+        "fractional": weights == "counts" and any(w % 1 for w in training.sample_weight or ()),
     }
+    if route.firth and weighted and weights == "sampling":
+        _require_mean_of_one(training.sample_weight or [])
     obstacle = next((k for k in ("unfinished", "penalised", "undeclared") if facts[k]), None)
     sandwich = robust or facts["sampled"]
     if ci == "profile" and not obstacle and (sandwich or problem.n_classes > 2):
@@ -59,7 +63,7 @@ def summarise(
     summary = Summary(training.classes, against_first, problem.n_rows, level)
     summary.objective = fit.solution.point.value
     summary.terms = _terms_of(evidence, coef, intercepts, against_first)
-    noted = [obstacle, None if obstacle else "sampled", "firth"]
+    noted = [obstacle, None if obstacle else "sampled", "firth", "fractional"]
     summary.notes = [_NOTES[key] for key in noted if key and facts[key]]
     if not obstacle:
         z = normal_limit(level)
@@ -83,6 +87,14 @@ def _read_choices(weights: object, ci: object, level: float) -> float:
     if read_setting("level", level, positive=True) >= 1:
         raise InputError(f"level: got {level}; give a share below 1, such as 0.95")
     return float(level)
+
+
+def _require_mean_of_one(weights: Vector) -> None:
+    if abs(fsum([weight / len(weights) for weight in weights]) - 1) > 0.01:
+        raise InputError(
+            "weights: Firth's method took the weights' sum as the sample size; scale sampling "
+            "weights to average 1 over the rows that have weight, and fit again"
+        )
 
 
 def _terms_of(

@@ -9,6 +9,7 @@ MAX_COLUMNS = 2_000_000
 MAX_COEFFICIENTS = 20_000_000
 MAX_HESSIAN = 2_000  # coefficients: 130 MB, and some 20 s to factorise once
 MAX_MAGNITUDE = 1e300  # so that the difference of two values is finite
+MAX_WEIGHT_RATIO = 1e200  # so that the least share of the weight is far from underflow
 
 
 def check_size(n_classes: int, n_columns: int, needs_hessian: bool) -> None:

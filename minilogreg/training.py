@@ -8,7 +8,7 @@ from math import isfinite
 from .errors import InputError
 from .fitting.driver import DEFAULT_STEPS, Fit, Route
 from .fitting.problem import Problem
-from .limits import check_size
+from .limits import MAX_WEIGHT_RATIO, check_size
 from .validation import check_length, read_features, read_labels, read_weights, show_value
 
 TYPE_CHECKING = False
@@ -114,6 +114,13 @@ class TrainingSet:
             self.labels = list(compress(self.labels, weights))
             self.sample_weight = self.sample_weight and list(compress(self.sample_weight, weights))
         self.weights = list(filter(None, weights))
+        if len(set(self.labels)) < len(self.classes) or (
+            max(self.weights) / MAX_WEIGHT_RATIO > min(self.weights)
+        ):
+            raise InputError(
+                f"sample_weight: the weights differ by over the limit of {MAX_WEIGHT_RATIO:g} "
+                "times; set the smallest to 0"
+            )
 
     def _refuse_empty_class(self, what: str, totals: Sequence[float]) -> None:
         if not all(totals):

@@ -144,6 +144,7 @@ def test_a_bad_cell_is_placed_in_fit_and_in_scoring(value):
         ({"weights": [1] * 7 + [-1]}, "row 7: -1.0 is negative"),
         ({"weights": [1] * 7 + [nan]}, "sample_weight, row 7"),
         ({"weights": [0] * 8}, "every weight is zero"),
+        ({"weights": [1e300] * 7 + [1e-300]}, "weights differ"),
         ({"weights": y}, "class 0 has no weight"),
         ({"class_weight": {1: 0}}, "class 1 has no weight"),
         ({"class_weight": {"1": 2}}, '"1" is not a class'),
@@ -196,3 +197,10 @@ def test_frames_are_matched_by_name():
 def test_bad_calls(call, words):
     with pytest.raises(mlr.InputError, match=words):
         call()
+
+
+@pytest.mark.parametrize("solver", ["auto", "newton", "lbfgs", "gd"])
+def test_columns_of_zeros_leave_only_the_intercept(solver):
+    for intercept, share in [(True, 0.25), (False, 0.5)]:
+        model = fitted([[0.0]] * 4, [0, 0, 0, 1], solver=solver, fit_intercept=intercept)
+        assert model.predict_proba([[9.0]])[0][1] == pytest.approx(share, abs=1e-9)

@@ -189,3 +189,10 @@ def test_a_pickle_holds_no_training_rows_but_a_copy_keeps_its_summary():
     with pytest.raises(mlr.InputError, match="training rows"):
         revived.summary()
     assert str(copy.deepcopy(model).summary()) == str(model.summary())
+
+
+def test_weights_that_do_not_suit_their_declared_kind():
+    model = mlr.LogisticRegression(firth=True).fit(X, y, np.full(80, 1 / 80))
+    assert "not whole numbers" in str(model.summary("counts"))
+    with pytest.raises(mlr.InputError, match="average 1"):
+        model.summary("sampling")

@@ -116,7 +116,7 @@ def largest_eigenvalue(times: Callable[[Vector], Vector], size: int) -> float:
     """
     v, estimate = patternless(size), 0.0
     for _ in range(1000):
-        v = times(scaled(1.0 / norm(v), v))
+        v = times(scaled(1.0 / (norm(v) or 1.0), v))
         previous, estimate = estimate, norm(v)
         if not estimate > previous:  # it rises until rounding stops it
             break

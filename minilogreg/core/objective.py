@@ -158,7 +158,7 @@ class PenalisedLoss:
                 return self.X.transposed_times(products(self.weights, self.X.times(v)))
 
         top = largest_eigenvalue(times, self.width)
-        return self.family.largest_curvature * top + max(self.l2)
+        return self.family.largest_curvature * top + max(self.l2, default=0.0)
 
 
 def largest_move(before: Matrix, after: Matrix) -> float:

@@ -81,6 +81,7 @@ class HessianProduct:
     def diagonal(self, squares: Design) -> Vector:
         """Return the diagonal of H, given the matrix of xᵢⱼ²."""
         own = self.p if len(self.p) == 1 else [[q * (1 - q) for q in p] for p in self.p]
+        self.firmness = sum(inner(self.objective.weights, v) for v in own)
         sums = [squares.transposed_times(products(self.objective.weights, v)) for v in own]
         return add_scaled([d for row in sums for d in row], 1, self.objective.l2)
 
@@ -119,9 +120,11 @@ class ImplicitCurvature(Curvature):
         x, r = [0.0] * len(b), b
         direction = self.precondition(r)
         size = inner(r, direction)
-        goal = max(size * min(0.01, sqrt(abs(size))), self._harmless() ** 2)
+        # b against the data's curvature: about the size of the step in the scores.
+        near = sqrt(abs(size) / (self.product.firmness or 1.0))
+        goal = max(size * min(0.01, near), self._harmless() ** 2)
         # Under L1 the columns may be dependent: a damping that fades with b keeps x finite.
-        damping = 0.0 if self.free is None else max(min(0.01, sqrt(abs(size))), 1e-11)
+        damping = 0.0 if self.free is None else max(min(0.1, near / 10), 1e-11)
         extra = scaled(damping, self._gather(self.diagonal))
         for _ in range(CG_STEPS):
             if size <= goal:

@@ -31,10 +31,10 @@ def is_resolved(objective: PenalisedLoss, point: Point, H: Curvature | None = No
         return False
     number = objective.number
     rounding = objective.resolution / 1000
-    # Entry j of the gradient sums terms r·x whose squares add up to about Hⱼⱼ. The quick
-    # kernels err by a rounding of ‖r‖·‖x‖, which is at most about √f.
-    least = point.value if isinstance(objective.X, CosineDesign) else 0.0
-    sizes = [sqrt(max(row[j], least)) for j, row in enumerate(H.H)]
+    # Entry j of the gradient sums terms s·r·x, whose squares add up to at most about f·Hⱼⱼ.
+    # The quick kernels err by a rounding of ‖s·r‖·‖x‖, which is at most about √f.
+    least = 1.0 if isinstance(objective.X, CosineDesign) else 0.0
+    sizes = [sqrt(abs(point.value)) * sqrt(max(row[j], least)) for j, row in enumerate(H.H)]
     error = [rounding * number(e) for e in products(sizes, patternless(len(sizes)))]
     step: Vector = [0] * objective.size
     for j, d in zip(free, H.solve(error)):
