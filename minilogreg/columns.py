@@ -31,6 +31,7 @@ class Columns:
         self.names = names
         self.standardize = standardize
         self.sparse = sparse
+        self.given_rows: Sequence[Sequence[float]] | None = None
 
     def __len__(self) -> int:
         return self.n_rows

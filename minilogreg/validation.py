@@ -5,6 +5,7 @@ Arrays, data frames and sparse matrices are recognised by their methods, never i
 
 from __future__ import annotations
 
+from itertools import chain
 from math import isfinite
 
 from .columns import Columns
@@ -42,7 +43,11 @@ def read_features(X: Any) -> Columns:
         return table
     if isinstance(table[0], dict):
         return _from_sparse_rows(table)
-    return Columns(list(zip(*table)), len(table))
+    # Not zip(*table), whose iterator for each row keeps the garbage collector busy.
+    cells, width = tuple(chain.from_iterable(table)), len(table[0])
+    columns = Columns([cells[j::width] for j in range(width)], len(table))
+    columns.given_rows = table
+    return columns
 
 
 def as_table(X: Any) -> Columns | list[Any]:

@@ -14,7 +14,7 @@ from .vectors import Matrix, Vector, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     # (c, v) adds v[i]·ccᵀ to row i's second derivative; c is given by its non-zeros.
     Curve = tuple[dict[int, int], Vector]
@@ -31,9 +31,9 @@ class Binary:
 
     def __init__(self, labels: Sequence[int]) -> None:
         self.labels = labels
-        self.signs = [1 - 2 * y for y in labels]  # u = s·z is the score of the wrong class
+        self.signs: Vector = [1 - 2 * y for y in labels]  # u = s·z is the wrong class's score
 
-    def losses_and_slopes(self, scores: Matrix) -> tuple[Vector, Matrix]:
+    def losses_and_slopes(self, scores: Matrix) -> tuple[Iterable[float], Matrix]:
         """Return −log P(y) = log(1 + eᵘ), and p − y as s·σ(u): subtracting would lose the tail."""
         u = products(self.signs, scores[0])
         return list(map(self.log1pexp, u)), [products(self.signs, map(self.sigmoid, u))]
@@ -65,7 +65,7 @@ class Softmax:
         totals = list(map(sum, zip(*terms)))
         return [list(map(truediv, e, totals)) for e in terms]
 
-    def losses_and_slopes(self, scores: Matrix) -> tuple[Vector, Matrix]:
+    def losses_and_slopes(self, scores: Matrix) -> tuple[Iterable[float], Matrix]:
         """Return −log P(y) = m − z_y + log Σ e, and pₖ − [y = k].
 
         The other classes' terms are summed apart from the true one's, which would swamp them.

@@ -8,6 +8,8 @@
 
 from __future__ import annotations
 
+from operator import sub
+
 from .families import Binary, Softmax
 from .linalg import Cholesky, largest_eigenvalue
 from .matrix import Design
@@ -15,7 +17,7 @@ from .vectors import Matrix, Vector, add_scaled, inner, minus, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import TypeVar
 
     Loss = TypeVar("Loss", bound="PenalisedLoss")
@@ -164,16 +166,18 @@ class PenalisedLoss:
 def largest_move(before: Matrix, after: Matrix) -> float:
     """Return the largest change in a row's log-odds: a distance that has no units.
 
-    Far beyond ±64 the change counts relatively, as a float holds a large score no better.
+    Beyond ±64 the change counts relatively, as a float holds a large score no better.
 
     >>> largest_move([[0.0, 0.0]], [[0.25, -0.5]])
     0.5
     """
     if len(before) > 1:
         before, after = ([minus(z, zs[0]) for z in zs[1:]] for zs in (before, after))
-    return float(
-        max(
-            max([abs(new - old) * 64 / (64 + abs(old)) for old, new in zip(olds, news)])
-            for olds, news in zip(before, after)
-        )
-    )
+    return float(max(map(_largest_change, before, after)))
+
+
+def _largest_change(olds: Vector, news: Vector) -> float:
+    changes: Iterable[float] = map(abs, map(sub, news, olds))
+    if min(olds) >= -64 and max(olds) <= 64:
+        return max(changes)
+    return max([change * 64 / max(64, abs(old)) for change, old in zip(changes, olds)])

@@ -111,7 +111,7 @@ def _second_order(
     history = [at_zero] if any(theta) or quick else []
 
     if quick:
-        first = quick_fit(objective, theta, warm is None, tol, route.limit - 1)
+        first = quick_fit(problem, theta, warm is None, tol, route.limit - 1)
         if first.converged:
             return Fit(problem, Solution(first.point, history + first.history, first.reason))
     if not (problem.l2 or problem.l1):

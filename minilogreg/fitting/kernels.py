@@ -8,82 +8,109 @@ term, which `noise.is_resolved` allows for.
 
 from __future__ import annotations
 
-from itertools import compress, repeat
+import sys
+from itertools import repeat, starmap
 from math import dist, hypot, sqrt
-from operator import lt, mul
+from operator import add, mul
 
 from ..core.matrix import Design, symmetric
+from ..core.objective import PenalisedLoss
 from ..core.vectors import Matrix, Vector, inner
+from .implicit import recast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
-GOLDEN = (sqrt(5.0) - 1.0) / 2.0
+    from .problem import Problem
+
+    Product = Callable[[Sequence[float]], Vector]
+
+GRAM_BLOCK = 2048  # rows: few enough to stay in the cache
+
+
+def with_quick_kernels(objective: PenalisedLoss, times: Product | None = None) -> PenalisedLoss:
+    """Return the objective on these kernels, unless it is sparse or decimal."""
+    X = objective.X
+    if type(X) is Design and objective.number is float:
+        X = CosineDesign(X.columns, X.n_rows, times)
+    return recast(objective, X)
 
 
 class CosineDesign(Design):
-    """X, whose Gram matrix is estimated from about `sample` rows where that is fewer than all."""
+    """X, with its products by the law of cosines. `times`, if given, is another way to Xw."""
 
-    def __init__(self, columns: Sequence[Sequence[float]], n_rows: int) -> None:
+    def __init__(
+        self, columns: Sequence[Sequence[float]], n_rows: int, times: Product | None = None
+    ) -> None:
         super().__init__(columns, n_rows)
-        self.sample = n_rows
-        self.column_squares = _squares(columns)
-        self.row_squares: Vector = []
-        self._tickets: Vector = []
+        self._times = times
+        self._column_squares: Vector = []
+        self._row_squares: Vector = []
+
+    @property
+    def row_squares(self) -> Vector:
+        """Each row's squared norm, made when first needed."""
+        self._row_squares = self._row_squares or _squares(self._rows or zip(*self.columns))
+        return self._row_squares
 
     def times(self, w: Sequence[float]) -> Vector:
-        self.row_squares = self.row_squares or _squares(self.rows)
-        return _by_cosines(self.rows, self.row_squares, w, sqrt(len(w)))
+        if self._times:
+            return self._times(w)
+        return _by_cosines(self.rows, self.row_squares, w)
 
     def transposed_times(self, r: Sequence[float]) -> Vector:
-        return _by_cosines(self.columns, self.column_squares, r, sqrt(len(r)))
+        self._column_squares = self._column_squares or _squares(self.columns)
+        return _by_cosines(self.columns, self._column_squares, r)
 
     def gram(self, weights: Sequence[float]) -> Matrix:
-        columns: Iterable[Sequence[float]] = self.columns
-        if self.sample < self.n_rows:
-            # A row is drawn in proportion to what it adds to the trace, so the few rows of a
-            # rare flag, which are large once it is scaled, are always drawn.
-            cut = inner(weights, self.row_squares) / self.sample
-            self._tickets = self._tickets or [
-                u / square if square else 1e300
-                for u, square in zip(tickets(self.n_rows), self.row_squares)
-            ]
-            drawn = list(map(lt, map(mul, self._tickets, repeat(cut)), weights))
-            weights = [
-                max(weight, cut / square)  # the weight over the chance of being drawn
-                for weight, square in zip(
-                    compress(weights, drawn), compress(self.row_squares, drawn)
-                )
-            ]
-            columns = list(zip(*compress(self.rows, drawn))) or [()] * len(self.columns)
-        roots = list(map(sqrt, weights))
-        return _gram_by_cosines([tuple(map(mul, roots, column)) for column in columns])
+        lower: Matrix = []
+        unread = list(map(iter, self.columns))
+        for start in range(0, self.n_rows or 1, GRAM_BLOCK):
+            roots = list(map(sqrt, weights[start : start + GRAM_BLOCK]))
+            part = _lower_gram([tuple(map(mul, roots, column)) for column in unread])
+            lower = [list(map(add, *pair)) for pair in zip(lower, part)] if lower else part
+        return symmetric(lower)
 
 
-def tickets(count: int) -> Vector:
-    """Return numbers in (0, 1) that are spread evenly along every run and every stride."""
-    return [i * GOLDEN % 1.0 for i in range(1, count + 1)]
+def times_by_given_rows(problem: Problem) -> Product | None:
+    """Return w → Xw from the rows as they were given, where that saves making scaled ones.
+
+    It pays only with math.sumprod, and for the few products that a tall, narrow fit takes.
+    """
+    rows, centres, scales = problem.data.given_rows, problem.centres, problem.scales
+    if rows is None or sys.version_info < (3, 12) or len(rows) < 1000 * len(scales):
+        return None
+    # Each score then holds the columns' offsets, which must not cost it many digits.
+    if not all(max(abs(centres[j]) / 1e3, 1e-100) < scales[j] < 1e100 for j in problem.used):
+        return None
+
+    def times(w: Sequence[float]) -> Vector:
+        v = [0.0] * len(scales)
+        for j, value in zip(problem.used, w[problem.intercept :]):
+            v[j] = value / scales[j]
+        offset = (w[0] if problem.intercept else 0.0) - inner(v, centres)
+        return [offset + z for z in map(inner, rows, repeat(tuple(v)))]
+
+    return times
 
 
 def _squares(vectors: Iterable[Sequence[float]]) -> Vector:
-    return [hypot(*v) ** 2 for v in vectors]
+    return [size * size for size in starmap(hypot, vectors)]
 
 
-def _by_cosines(
-    vectors: Sequence[Sequence[float]], squares: Vector, v: Sequence[float], typical: float
-) -> Vector:
-    """Return the product of v with each vector, given their squared norms and a typical norm."""
-    shrink = hypot(*v) / typical
-    if not shrink:
-        return [0.0] * len(vectors)
-    u = tuple([x / shrink for x in v])
-    square, half = typical * typical, shrink / 2.0
+def _by_cosines(vectors: Sequence[Sequence[float]], squares: Vector, v: Sequence[float]) -> Vector:
+    """Return the product of v with each vector, given their squared norms."""
+    size = hypot(*v)
+    if size < 1e-300:
+        return [inner(vector, v) for vector in vectors]
+    factor = sqrt(len(v)) / size  # to entries of about 1, like the vectors'
+    u, square, half = tuple([x * factor for x in v]), float(len(v)), 0.5 / factor
     return [(own + square - d * d) * half for own, d in zip(squares, map(dist, vectors, repeat(u)))]
 
 
-def _gram_by_cosines(columns: list[tuple[float, ...]]) -> Matrix:
-    norms = [hypot(*column) for column in columns]
+def _lower_gram(columns: list[tuple[float, ...]]) -> Matrix:
+    norms = list(starmap(hypot, columns))
     typical = sorted(filter(None, norms))
     usual = typical[len(typical) // 2] if typical else 1.0
     factors = [1.0 if usual / 4 < size < usual * 4 else size / usual for size in norms]
@@ -92,14 +119,10 @@ def _gram_by_cosines(columns: list[tuple[float, ...]]) -> Matrix:
             columns[j] = tuple([x / factor for x in columns[j]])
             norms[j] /= factor
     squares = [size * size for size in norms]
-    return symmetric(
-        [
-            [
-                (squares[j] + square - d * d) * factors[j] * factor / 2.0
-                for square, factor, d in zip(
-                    squares, factors, map(dist, columns[: j + 1], repeat(column))
-                )
-            ]
-            for j, column in enumerate(columns)
-        ]
-    )
+    lower = []
+    for j, column in enumerate(columns):
+        own, half = squares[j], factors[j] / 2.0
+        others = zip(squares, factors, map(dist, columns[:j], repeat(column)))
+        lower.append([(own + square - d * d) * half * factor for square, factor, d in others])
+        lower[j].append(own * factors[j] * factors[j])
+    return lower

@@ -17,6 +17,7 @@ from ..core.objective import PenalisedLoss
 from ..core.vectors import Matrix, Vector, inner, products
 from ..errors import InputError
 from ..limits import MAX_MAGNITUDE
+from .by_odds import BinaryByOdds, SoftmaxByOdds
 from .implicit import WideLoss, zero_sum
 from .sparse import SparseDesign
 
@@ -61,8 +62,9 @@ class Problem:
                     f"limit of {MAX_MAGNITUDE:g}; use larger units"
                 )
             self.centres.append(centre)
-            # The floor keeps the scaled penalties finite.
-            self.scales.append(max(spread, 1e-100 * sqrt(l2), 1e-200 * l1) or 1.0)
+            # The floors keep the inverse and the scaled penalties finite.
+            floor = max(1e-307, 1e-100 * sqrt(l2), 1e-200 * l1)
+            self.scales.append(max(spread, floor) if spread else 1.0)
             self.entries.append(entries)
             if spread:
                 self.used.append(j)
@@ -76,7 +78,7 @@ class Problem:
     def objective(self) -> WideLoss:
         """The objective in floats, made when first needed."""
         if self._objective is None:
-            self._objective = self._build(WideLoss, Binary, Softmax, float)
+            self._objective = self._build(WideLoss, BinaryByOdds, SoftmaxByOdds, float)
         return self._objective
 
     def compute(self, digits: int, task: Callable[[PenalisedLoss], Outcome]) -> Outcome:
@@ -170,7 +172,8 @@ class Problem:
                 values = list(compress(column, differs))
             if number is not float:
                 values = list(map(number, map(float, values)))
-            columns.append(tuple([(x - centre) / scale for x in values]))
+            inverse = 1 / scale  # Python multiplies much faster than it divides
+            columns.append(tuple([(x - centre) * inverse for x in values]))
             ratio = number(self.units[j]) / scale
             l2.append(number(self.l2) * ratio * ratio if self.l2 else number(0.0))
             l1.append(number(self.l1) * ratio if self.l1 else number(0.0))

@@ -1,4 +1,4 @@
-"""The fit in few passes over the data: a start from a sample, then L-BFGS around a Hessian.
+"""The fit in few passes over the data: cheap steps to come near, then L-BFGS around one Hessian.
 
 Only the gradient has to be exact. The Hessian may come from a sample of the rows and from an
 earlier θ, and the claim of convergence still holds. The sample's Hessian H has full rank, and
@@ -9,88 +9,108 @@ an optimum exists and is near. Whatever this path cannot prove, it leaves to `ca
 
 from __future__ import annotations
 
-from itertools import compress
-from math import inf, nan
+from itertools import islice
+from math import inf, nan, sqrt
 
-from ..core.families import Binary, Softmax
-from ..core.matrix import Design
 from ..core.objective import Curvature, PenalisedLoss, Point, largest_move
 from ..core.solvers import Solution, lbfgs_steps, minimise
-from ..core.vectors import Vector
-from .implicit import recast
-from .kernels import CosineDesign, tickets
+from ..core.vectors import Vector, inner, minus
+from .kernels import times_by_given_rows, with_quick_kernels
 from .noise import is_resolved
+from .sampling import hessian_plan, rough_inverse, sampled_curvature, subsample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..core.solvers import Steps
+    from .problem import Problem
+
+    Guess = Callable[[Vector], Vector]
 
 DRIFT = 2.0  # how far a score may move before the Hessian is out of date
 SETTLED = 0.5  # a Hessian taken once steps are this short will probably last
 PATIENCE = 6  # steps on one Hessian that have not settled
-QUICK_RESOLUTION = 1e-9
+LAST_STEP = 1e-3  # no longer step is taken without a look at where it lands
+FASTEST_RATE = 0.1  # no step is trusted to leave less than this share of its worst case
 
 
-def quick_fit(exact: PenalisedLoss, theta: Vector, cold: bool, tol: float, limit: int) -> Solution:
-    """Minimise a smooth objective from θ. If θ is `cold`, a sample's fit may replace it."""
-    X = exact.X
-    objective = recast(exact, CosineDesign(X.columns, X.n_rows) if type(X) is Design else X)
-    small = _subsample(objective) if cold else None
-    point = objective.at(quick_fit(small, theta, True, 0.5, 20).theta if small else theta)
+def quick_fit(problem: Problem, theta: Vector, cold: bool, tol: float, limit: int) -> Solution:
+    """Minimise a smooth objective from θ. If θ is `cold`, cheap steps first come nearer."""
+    objective = with_quick_kernels(problem.objective, times_by_given_rows(problem))
+    point, guess = _sample_start(objective, theta) if cold else (objective.at(theta), None)
+    return minimise(point, _quick_steps(objective, point, guess, tol), tol, limit)
+
+
+def _sample_start(objective: PenalisedLoss, theta: Vector) -> tuple[Point, Guess]:
+    """Return a point near a sample's optimum, if there are many rows, and a rough H⁻¹ there."""
+    small = subsample(objective)
+    if not small:
+        point = objective.at(theta)
+        return point, rough_inverse(objective, point)
+    *_, (near, _) = _approach(small, *_sample_start(small, theta))
+    return objective.at(near.theta), rough_inverse(small, near)
+
+
+def _approach(objective: PenalisedLoss, point: Point, guess: Guess) -> Steps:
+    """Yield steps around a rough H⁻¹ until they settle: the more, the dearer a Hessian is."""
+    _, cost = hessian_plan(objective)
+    for reached, move in islice(lbfgs_steps(objective, point, guess), 8 + int(cost / 2)):
+        yield reached, inf
+        if move <= SETTLED * min(1.0, 10 / cost):
+            return
+
+
+def _quick_steps(objective: PenalisedLoss, point: Point, guess: Guess | None, tol: float) -> Steps:
+    for step in _approach(objective, point, guess) if guess else ():
+        point = step[0]
+        yield step
+    rows, _ = hessian_plan(objective)
     # Without a penalty, slow progress suggests separation, which only `careful` can judge.
-    stages = 20 if any(objective.l2) else 4
-    return minimise(point, _quick_steps(objective, point, stages), tol, limit)
-
-
-def _quick_steps(objective: PenalisedLoss, point: Point, stages: int) -> Steps:
-    for _ in range(stages):
-        anchor, H = point, _sampled_curvature(objective, point)
+    for _ in range(20 if any(objective.l2) else 3):
+        anchor, H = point, sampled_curvature(objective, point, rows)
         if not is_resolved(objective, anchor, H):
             break
-        drift = inf
+        drift, before = 0.0, anchor
         for count, (point, move) in enumerate(lbfgs_steps(objective, anchor, H.solve), 1):
+            drift += move
             if move > SETTLED and count < PATIENCE:
                 yield point, inf
-                continue
-            drift += move
-            if not drift <= DRIFT:
-                drift = largest_move(anchor.scores, point.scores)
-            if drift > DRIFT or count > 4 * PATIENCE:
-                yield point, inf
-                break
-            yield point, move
+            else:
+                drift = drift if drift <= DRIFT else largest_move(anchor.scores, point.scores)
+                if drift > DRIFT or count > 5 * PATIENCE:
+                    yield point, inf
+                    break
+                yield point, move
+                # With every row's Hessian, a step can miss by no more than this share of itself.
+                worst = min(1.0, drift) if rows == objective.X.n_rows else 1.0
+                yield from _last_step(objective, H, before, point, move, worst, tol)
+            before = point
     yield point, nan
 
 
-def _sampled_curvature(objective: PenalisedLoss, point: Point) -> Curvature:
-    """Return the Hessian of a sample of the rows or, if that is singular, of them all."""
-    X = objective.X
-    if isinstance(X, CosineDesign):
-        wanted = max(X.n_rows // 8, 12 * objective.width, 1500)
-        wanted //= max(1, objective.family.n_scores - 1)
-        if 3 * wanted < 2 * X.n_rows:
-            X.sample = wanted
-            H = Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
-            X.sample = X.n_rows
-            if not H.singular():
-                return H
-    return Curvature(objective.curvature(point.scores).H, QUICK_RESOLUTION)
+def _last_step(
+    objective: PenalisedLoss,
+    H: Curvature,
+    before: Point,
+    point: Point,
+    move: float,
+    worst: float,
+    tol: float,
+) -> Steps:
+    """Yield the step H⁻¹∇f if it ends within tol, and save the gradient that would only say so.
 
-
-def _subsample(objective: PenalisedLoss) -> PenalisedLoss | None:
-    """Return the objective on a few rows, with each class well represented, if there are many."""
-    X, family = objective.X, objective.family
-    wanted = max(X.n_rows // 12, 15 * objective.size, 300)
-    if not isinstance(X, CosineDesign) or X.n_rows < 4 * wanted:
-        return None
-    K = max(2, family.n_scores)
-    chances = [min(1.0, wanted / K / max(1, family.labels.count(k))) for k in range(K)]
-    drawn = [u < chances[y] for u, y in zip(tickets(X.n_rows), family.labels)]
-    labels = list(compress(family.labels, drawn))
-    weights = [w / chances[y] for w, y in zip(compress(objective.weights, drawn), labels)]
-    part = CosineDesign(list(zip(*compress(X.rows, drawn))), len(labels))
-    # A slight ridge, since a few rows can be separated where the whole is not.
-    ridge = min(weights) / 2
-    l2 = [l2 + ridge for l2 in objective.l2[: objective.width]]
-    small = Binary(labels) if K == 2 else Softmax(labels, K)
-    return PenalisedLoss(part, small, weights, l2, objective.l1[: objective.width])
+    Steps shrink at a steady rate, which says how much of this one will be left to go.
+    """
+    if move * (FASTEST_RATE * worst) ** 3 > tol:
+        return
+    step = H.solve(point.gradient)
+    decrease = inner(step, point.gradient)
+    rate = sqrt(abs(decrease / (inner(H.solve(before.gradient), before.gradient) or inf)))
+    left = min(1.0, max(2 * rate, FASTEST_RATE * worst))
+    if move * rate * left <= tol:
+        theta = minus(point.theta, step)
+        scores = objective.scores(theta)
+        last = largest_move(point.scores, scores)
+        if last <= LAST_STEP and last * left <= tol:
+            yield Point(theta, scores, point.value - decrease / 2, [0.0] * len(theta)), last * left
