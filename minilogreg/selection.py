@@ -106,14 +106,15 @@ def cross_validate(
     data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
     progress = progress or _ignore_progress
     scored: list[tuple[int, float, list[float]]] = []
-    failures = []
+    failures, fitted = [], None
     for k, hand in enumerate(data.hands):
         progress(k, len(data.hands))
         try:
             fold = Fold(data, hand)
-            fitted = fold.fit(
-                tune(fold.X_train, fold.y_train, fold.train_weights) if tune else model
-            )
+            tuned = tune(fold.X_train, fold.y_train, fold.train_weights) if tune else model
+            # The last fold's model saw these test rows. Only under L1, where optima can tie,
+            # could a start leave a trace.
+            fitted = fold.fit(tuned, None if tuned.l1 else fitted)
             scored += zip(fold.test_rows, fold.test_weights, fitted.predict_proba(fold.X_test))
         except MinilogregError as error:
             failures.append(data.failure(k, error))

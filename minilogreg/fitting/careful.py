@@ -10,7 +10,7 @@ from ..core.solvers import VALUE_NOISE, Solution, minimise, newton_steps
 from ..core.vectors import Vector
 from ..limits import MAX_HESSIAN
 from .directions import Magnitudes
-from .implicit import recast
+from .implicit import ThriftyLoss, recast
 from .noise import is_resolved
 from .problem import Problem
 from .separation import check_separation
@@ -25,7 +25,7 @@ UNEVEN = 100.0
 
 
 def careful_fit(
-    problem: Problem, theta: Vector, tol: float, limit: int, firth: bool = False
+    problem: Problem, theta: Vector, tol: float, limit: int, firth: bool, thrifty: bool
 ) -> tuple[Solution, int]:
     """Return where Newton's method ends, and the digits that it took: 0 for floats."""
     history: Vector = []
@@ -40,10 +40,13 @@ def careful_fit(
         steps = _judged(objective, point, tol, watched)
         return minimise(point, steps, tol, limit - max(0, len(history) - 1))
 
+    def in_floats(objective: PenalisedLoss) -> Solution:
+        return attempt(recast(objective, objective.X, ThriftyLoss) if thrifty else objective)
+
     def with_hessian(objective: PenalisedLoss) -> Solution:
         return attempt(recast(objective, objective.X))
 
-    plan = [(0, attempt)] + [(0, with_hessian)] * problem.objective.is_wide()
+    plan = [(0, in_floats)] + [(0, with_hessian)] * problem.objective.is_wide()
     for digits, task in plan + [(digits, attempt) for digits in DIGITS]:
         solution = problem.compute(digits, task)
         history, theta = history[:-1] + solution.history, solution.theta

@@ -18,6 +18,7 @@ from .separation import Separated
 DEFAULT_TOL = 1e-9
 DEFAULT_STEPS = {"auto": 1_000, "newton": 1_000, "lbfgs": 2_000, "gd": 10_000}
 QUICK_ABOVE = 3_000  # rows × coefficients; below it plain Newton takes a few milliseconds
+FIRTH_IS_NEAR = 50  # rows for each coefficient, from which the plain fit is a good start
 
 
 class Route:
@@ -102,28 +103,34 @@ def _second_order(
     tol = route.tol or DEFAULT_TOL
     auto, objective = route.solver == "auto", problem.objective
     large = problem.n_rows * objective.size > QUICK_ABOVE
-    quick = auto and large and not (problem.l1 or route.firth or objective.is_wide())
-    at_zero = log(problem.n_classes)
-    if warm is not None and not objective.at(warm).value < at_zero:
-        warm = None
+    quick = auto and large and not (problem.l1 or objective.is_wide())
     # A start other than θ = 0 counts as a step.
-    theta = warm or (problem.null_theta() if auto and not route.firth else [0.0] * objective.size)
-    history = [at_zero] if any(theta) or quick else []
-
-    if quick:
-        first = quick_fit(problem, theta, warm is None, tol, route.limit - 1)
+    history, proven = [log(problem.n_classes)], False
+    if route.firth:
+        history, theta = [], [0.0] * objective.size
+        if quick and problem.total_weight > FIRTH_IS_NEAR * objective.size:
+            plain = quick_fit(problem, warm, 1e-3, route.limit)
+            theta, proven = plain.theta if plain.converged else theta, plain.converged
+    elif quick:
+        first = quick_fit(problem, warm, tol, route.limit - 1)
         if first.converged:
             return Fit(problem, Solution(first.point, history + first.history, first.reason))
-    if not (problem.l2 or problem.l1):
+        history, theta = history + first.history[:-1], first.theta
+    elif warm and objective.at(warm).value < history[0]:
+        theta = warm
+    else:
+        theta = problem.null_theta() if auto else [0.0] * objective.size
+        history = history if any(theta) else []
+
+    if not (problem.l2 or problem.l1 or proven):
         from .aliasing import independent_columns
 
         kept = independent_columns(problem)
         if kept != problem.used:
             return _second_order(problem.only(kept), route, None)
-    if quick:
-        history, theta = history + first.history[:-1], first.theta
     try:
-        last, digits = careful_fit(problem, theta, tol, route.limit - len(history), route.firth)
+        limit = route.limit - len(history)
+        last, digits = careful_fit(problem, theta, tol, limit, route.firth, thrifty=auto)
     except Separated as verdict:
         return problem, verdict
     return Fit(problem, Solution(last.point, history + last.history, last.reason), digits)

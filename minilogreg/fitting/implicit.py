@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 
 from ..core.families import Softmax
-from ..core.objective import Curvature, PenalisedLoss
+from ..core.objective import Curvature, PenalisedLoss, largest_move
 from ..core.vectors import Matrix, Vector, add_scaled, inner, minus, products, scaled
 from ..limits import MAX_HESSIAN
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..core.matrix import Design
 
 CG_STEPS = 2000
+REUSE = 0.1
 
 
 class WideLoss(PenalisedLoss):
@@ -44,10 +45,34 @@ class WideLoss(PenalisedLoss):
         return ImplicitCurvature(self, scores) if self.is_wide() else super().curvature(scores)
 
 
-def recast(objective: PenalisedLoss, X: Design) -> PenalisedLoss:
-    """Return the same objective on another form of X, always forming its Hessian."""
+class ThriftyLoss(WideLoss):
+    """An objective that keeps its Hessian while no score has moved by REUSE.
+
+    Every row's curvature, and so Newton's step, is then right to a factor of about e^REUSE.
+    """
+
+    _kept: tuple[Matrix, Curvature] | None = None
+    _part: tuple[Sequence[int], ThriftyLoss] | None = None
+
+    def curvature(self, scores: Matrix) -> Curvature:
+        if self.is_wide():
+            return super().curvature(scores)
+        if not (self._kept and largest_move(self._kept[0], scores) <= REUSE):
+            self._kept = scores, super().curvature(scores)
+        return self._kept[1]
+
+    def on_columns(self, columns: Sequence[int]) -> ThriftyLoss:
+        if not (self._part and self._part[0] == columns):
+            self._part = columns, super().on_columns(columns)
+        return self._part[1]
+
+
+def recast(
+    objective: PenalisedLoss, X: Design, kind: type[PenalisedLoss] = PenalisedLoss
+) -> PenalisedLoss:
+    """Return the same objective on another form of X; by default, one that forms its Hessian."""
     l2, l1 = objective.l2[: objective.width], objective.l1[: objective.width]
-    return PenalisedLoss(X, objective.family, objective.weights, l2, l1)
+    return kind(X, objective.family, objective.weights, l2, l1)
 
 
 def zero_sum(v: Vector, groups: Sequence[range]) -> Vector:

@@ -68,9 +68,10 @@ class Problem:
             self.entries.append(entries)
             if spread:
                 self.used.append(j)
+        marks = (data.standardize if l2 or l1 else None) or [False] * len(self.scales)
         self.units = [
-            _deviation(column, self.weights) if marked else 1.0
-            for column, marked in zip(self.columns, data.standardize or [False] * len(self.scales))
+            _deviation(column, n, weights and self.weights) if marked else 1.0
+            for column, marked in zip(self.columns, marks)
         ]
         self._objective: WideLoss | None = None
 
@@ -202,9 +203,12 @@ def _locate(column: Column, n_rows: int, centred: bool) -> tuple[float, float, f
     return centre, spread, n_rows * (1 - sample.count(centre) / len(sample))
 
 
-def _deviation(column: Column, shares: Vector) -> float:
-    """Return a column's weighted standard deviation, or 1 if it is constant."""
-    values = dense_column(column, len(shares))
-    gaps = [x - values[0] for x in values]  # exact under a large offset
+def _deviation(column: Column, n_rows: int, shares: Sequence[float] | None) -> float:
+    """Return a column's standard deviation, weighted by any shares, or 1 if it is constant."""
+    values = dense_column(column, n_rows)
+    first = values[0]
+    gaps = tuple([x - first for x in values])  # exact under a large offset
+    if not shares:
+        return dist(gaps, (sum(gaps) / n_rows,) * n_rows) / sqrt(n_rows) or 1.0
     mean = inner(shares, gaps)
     return hypot(*products(map(sqrt, shares), [gap - mean for gap in gaps])) or 1.0

@@ -10,7 +10,7 @@ an optimum exists and is near. Whatever this path cannot prove, it leaves to `ca
 from __future__ import annotations
 
 from itertools import islice
-from math import inf, nan, sqrt
+from math import inf, log, nan, sqrt
 
 from ..core.objective import Curvature, PenalisedLoss, Point, largest_move
 from ..core.solvers import Solution, lbfgs_steps, minimise
@@ -35,10 +35,12 @@ LAST_STEP = 1e-3  # no longer step is taken without a look at where it lands
 FASTEST_RATE = 0.1  # no step is trusted to leave less than this share of its worst case
 
 
-def quick_fit(problem: Problem, theta: Vector, cold: bool, tol: float, limit: int) -> Solution:
-    """Minimise a smooth objective from θ. If θ is `cold`, cheap steps first come nearer."""
+def quick_fit(problem: Problem, warm: Vector | None, tol: float, limit: int) -> Solution:
+    """Minimise a smooth objective, from the `warm` θ if that is better than θ = 0."""
     objective = with_quick_kernels(problem.objective, times_by_given_rows(problem))
-    point, guess = _sample_start(objective, theta) if cold else (objective.at(theta), None)
+    point, guess = objective.at(warm) if warm else None, None
+    if not (point and point.value < log(problem.n_classes)):
+        point, guess = _sample_start(objective, problem.null_theta())
     return minimise(point, _quick_steps(objective, point, guess, tol), tol, limit)
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 from itertools import islice
 from math import inf, sqrt
 
-from ..core.matrix import Design
 from ..core.objective import Curvature, PenalisedLoss, Point
 from ..core.solvers import lbfgs_steps
 from ..core.vectors import Vector, add_scaled, inner, norm, products, scaled
@@ -16,7 +15,8 @@ from ..errors import ConvergenceError
 from .careful import DIGITS
 from .driver import Fit
 from .implicit import recast
-from .kernels import CosineDesign
+from .kernels import with_quick_kernels
+from .noise import is_resolved
 from .problem import Problem
 
 TYPE_CHECKING = False
@@ -43,10 +43,10 @@ def uncertainties(
         theta = list(map(objective.number, fit.solution.theta))
         point = fit.solution.point if in_floats else objective.at(theta)
         if in_floats:
-            X = objective.X
-            quick = CosineDesign(X.columns, X.n_rows) if type(X) is Design else X
-            H = Curvature(recast(objective, quick).curvature(point.scores).H, LEAST_PIVOT)
-            objective = recast(objective, X)
+            quick = with_quick_kernels(objective)
+            H = Curvature(quick.curvature(point.scores).H, LEAST_PIVOT)
+            will_do = (spread or profile_at) and is_resolved(quick, point, H)
+            objective = quick if will_do else recast(objective, objective.X)
         else:
             H = objective.curvature(point.scores)
         if H.singular():

@@ -80,23 +80,28 @@ def _matching(pattern: str, cells: Sequence[Cell]) -> list[Cell]:
 
 def refuse_false_numbers(table: Table, name: str, values: Sequence[float], alone: bool) -> None:
     """Refuse whole numbers that are identifiers or dates. `alone`: there is no other feature."""
-    if not all(x.is_integer() for x in values[:20] if x == x):
+    first = [x for x in values[:1000] if x == x]
+    words = _name_words(name)
+    first_cells = (str(cell).strip() for cell in islice(table.cells(name), 1000))
+    if not all(map(float.is_integer, first)):
         return
+    is_code = words[-1] in ("id", "uid", "zip", "zipcode", "postcode") or any(
+        cell[:1] == "0" and len(cell) > 3 and cell.isdecimal() for cell in first_cells
+    )
+    if not is_code and len(set(first)) < len(first) and not all(map(_is_packed_date, first)):
+        return  # the first rows settle it
     distinct = {x for x in set(values) if x == x}
     if len(distinct) < 3 or not all(map(float.is_integer, distinct)):
         return
     unique = 2 * len(distinct) > len(values) and len(distinct) == sum(x == x for x in values)
-    words = _name_words(name)
     row = next(i for i, x in enumerate(values) if x == x)
     # Serial numbers, of which some may have been deleted. Unix times are larger.
     is_run = unique and max(distinct) - min(distinct) < 2 * len(distinct) and max(distinct) < 1e9
-    first_cells = (str(cell).strip() for cell in islice(table.cells(name), 1000))
     if all(map(_is_packed_date, distinct)):
         what = "a date"
     elif (
-        words[-1] in ("id", "uid", "zip", "zipcode", "postcode")
+        is_code
         or (unique and (words[0] == "id" or words[-1] in _IDENTIFIER_WORDS))
-        or any(len(cell) > 3 and cell[0] == "0" and cell.isdecimal() for cell in first_cells)
         or (is_run and len(distinct) >= _RUN_IS_IDENTIFIER and not alone)
     ):
         what = "an identifier"
