@@ -238,3 +238,12 @@ def test_a_frame_s_categories_stay_categories_though_they_are_numbers():
     frame = pd.DataFrame(RECORDS).assign(site=lambda f: (f.site == "south") * 7)
     model = TableModel("ill").fit(frame.astype({"site": "category"}))
     assert terms(model)["site=7"] == pytest.approx(COEFFICIENTS["site=south"])
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 250])
+def test_firth_does_not_depend_on_the_unit_of_sampling_weights(unit):
+    cells = [(0, "no", 1.5), (0, "yes", 0.5), (1, "yes", 1.0)]  # these average 1
+    records = [{"x": x, "y": y, "w": w * unit} for x, y, w in cells]
+    model = TableModel("y", weights="w", firth=True).fit(records)
+    # In a two-by-two table the method adds a half to each cell.
+    assert terms(model)["x"] == pytest.approx(log((1.5 / 0.5) / (1.0 / 2.0)))

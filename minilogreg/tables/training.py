@@ -36,6 +36,10 @@ class TableTraining:
         self.weights: list[float] | None = (
             None if survey.weights is None else list(self.account.kept(survey.weights))
         )
+        if self.weights and model.firth and model.counts is None:
+            # Firth's method takes the weights' sum as the sample size.
+            mean = fsum([weight / len(self.weights) for weight in self.weights])
+            self.weights = [weight / mean for weight in self.weights]
         self.target, self.y = survey.target_column(model.positive)
         columns, self.values = map(list, zip(*map(survey.feature_column, survey.roles.features)))
         self.encoding = Encoding(columns, survey.missing)
