@@ -16,6 +16,8 @@ class Columns:
     row order. The penalty acts on a column marked in `standardize` as if that column had been
     scaled to unit variance; its coefficient is still reported in the column's own units.
     `sparse` says that it came from {feature: number} rows, where an absent feature is 0.
+    `given_rows` may hold the same numbers by row. They are the caller's own, so only a fit that
+    is still running may read them.
     """
 
     def __init__(

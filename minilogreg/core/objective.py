@@ -8,8 +8,6 @@
 
 from __future__ import annotations
 
-from operator import sub
-
 from .families import Binary, Softmax
 from .linalg import Cholesky, largest_eigenvalue
 from .matrix import Design
@@ -17,7 +15,7 @@ from .vectors import Matrix, Vector, add_scaled, inner, minus, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
     from typing import TypeVar
 
     Loss = TypeVar("Loss", bound="PenalisedLoss")
@@ -91,9 +89,13 @@ class PenalisedLoss:
         """Return zₖ = Xθₖ."""
         return [self.X.times(row) for row in self.rows_of(theta)]
 
+    def weighted_sums(self, r: Vector) -> Vector:
+        """Return Xᵀ(s·r)."""
+        return self.X.transposed_times(products(self.weights, r))
+
     def pull_back(self, slopes: Matrix, theta: Vector) -> Vector:
         """Return Xᵀ(s·rₖ) + l2·θ: the chain rule, from slopes r in the scores to slopes in θ."""
-        loss = [g for r in slopes for g in self.X.transposed_times(products(self.weights, r))]
+        loss = [g for r in slopes for g in self.weighted_sums(r)]
         return [g + l2 * t for g, l2, t in zip(loss, self.l2, theta)]
 
     def at(self, theta: Vector) -> Point:
@@ -157,7 +159,7 @@ class PenalisedLoss:
         else:
 
             def times(v: Vector) -> Vector:
-                return self.X.transposed_times(products(self.weights, self.X.times(v)))
+                return self.weighted_sums(self.X.times(v))
 
         top = largest_eigenvalue(times, self.width)
         return self.family.largest_curvature * top + max(self.l2, default=0.0)
@@ -177,7 +179,7 @@ def largest_move(before: Matrix, after: Matrix) -> float:
 
 
 def _largest_change(olds: Vector, news: Vector) -> float:
-    changes: Iterable[float] = map(abs, map(sub, news, olds))
-    if min(olds) >= -64 and max(olds) <= 64:
-        return max(changes)
-    return max([change * 64 / max(64, abs(old)) for change, old in zip(changes, olds)])
+    changes = minus(news, olds)
+    if min(olds) < -64 or max(olds) > 64:
+        changes = [change * 64 / max(64, abs(old)) for change, old in zip(changes, olds)]
+    return max(max(changes), -min(changes))

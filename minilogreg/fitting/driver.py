@@ -130,7 +130,7 @@ def _second_order(
             return _second_order(problem.only(kept), route, None)
     try:
         limit = route.limit - len(history)
-        last, digits = careful_fit(problem, theta, tol, limit, route.firth, thrifty=auto)
+        last, digits = careful_fit(problem, theta, tol, limit, route.firth, thrifty=auto and large)
     except Separated as verdict:
         return problem, verdict
     return Fit(problem, Solution(last.point, history + last.history, last.reason), digits)

@@ -39,7 +39,7 @@ class WideLoss(PenalisedLoss):
             return False
         K, entries = self.family.n_scores, sum(map(len, self.X.columns))
         hessian = self.size**3 / 6 + K * K * entries**2 / self.X.n_rows / 12
-        return self.size > 100 and hessian > 300 * K * entries
+        return self.size > 100 and hessian > 200 * K * entries
 
     def curvature(self, scores: Matrix) -> Curvature:
         return ImplicitCurvature(self, scores) if self.is_wide() else super().curvature(scores)
@@ -103,21 +103,37 @@ class HessianProduct:
             moves = [minus(u, mean) for u in moves]
         return self.objective.pull_back(list(map(products, self.p, moves)), v)
 
-    def diagonal(self, squares: Design) -> Vector:
-        """Return the diagonal of H, given the matrix of xᵢⱼ²."""
+    def own_curvatures(self) -> Matrix:
+        """Return s·p·(1 − p), for each score."""
         own = self.p if len(self.p) == 1 else [[q * (1 - q) for q in p] for p in self.p]
-        self.firmness = sum(inner(self.objective.weights, v) for v in own)
-        sums = [squares.transposed_times(products(self.objective.weights, v)) for v in own]
-        return add_scaled([d for row in sums for d in row], 1, self.objective.l2)
+        return [products(self.objective.weights, v) for v in own]
 
 
 class ImplicitCurvature(Curvature):
-    """The Hessian among the `free` coefficients, known by its products and its diagonal."""
+    """The Hessian among the `free` coefficients, known by its products and its diagonal.
+
+    The diagonal is that of the columns less their `means`. Sparse columns cannot be centred, and
+    their likeness to the intercept would otherwise take three times the steps.
+    """
 
     def __init__(self, objective: WideLoss, scores: Matrix) -> None:
         self.objective = objective
         self.product = HessianProduct(objective, scores)
-        self.diagonal = self.product.diagonal(objective.squares)
+        X = objective.X
+        intercept = objective.width and X.columns[0].count(1.0) == X.n_rows
+        self.means: Matrix = []
+        diagonal, self.firmness = [], 0.0
+        for v in self.product.own_curvatures():
+            total, squares = sum(v), objective.squares.transposed_times(v)
+            means = [0.0] * objective.width
+            if intercept and total > 1e-300:
+                means[1:] = scaled(1 / total, X.transposed_times(v)[1:])
+            # The floor is for a column whose subtraction leaves only rounding.
+            diagonal += [max(s - m * m * total, 1e-12 * s) for s, m in zip(squares, means)]
+            self.means.append(means)
+            self.firmness += total
+        self.diagonal = add_scaled(diagonal, 1, objective.l2)
+        self.inverse = [1 / d if d > 1e-300 else 0.0 for d in self.diagonal]
         self.groups = objective.shifts()
         self.free: Sequence[int] | None = None
         self.failed = False
@@ -129,16 +145,22 @@ class ImplicitCurvature(Curvature):
         part = ImplicitCurvature.__new__(ImplicitCurvature)
         vars(part).update(vars(self))
         part.free = indices if self.free is None else [self.free[i] for i in indices]
+        part.inverse = part._scatter(part._gather(self.inverse))
         return part
 
     def times(self, v: Vector) -> Vector:
         return self._gather(self.product(self._scatter(v)))
 
     def precondition(self, r: Vector) -> Vector:
-        """Return r divided by the diagonal, with each shift kept at zero."""
+        """Return r divided by the diagonal, about the means, with each shift kept at zero."""
+        rows_of, z = self.objective.rows_of, []
         r = zero_sum(self._scatter(r), self.groups)
-        r = [x / d if d else 0.0 for x, d in zip(r, self.diagonal)]
-        return self._gather(zero_sum(r, self.groups))
+        for row, means, inverse in zip(rows_of(r), self.means, rows_of(self.inverse)):
+            if row:
+                row = products(add_scaled(row, -row[0], means), inverse)
+                row[0] -= inner(means, row)
+            z += row
+        return self._gather(zero_sum(z, self.groups))
 
     def solve(self, b: Vector) -> Vector:
         """Return H⁻¹b, the more exactly the smaller b is, which keeps Newton's method fast."""
@@ -146,7 +168,7 @@ class ImplicitCurvature(Curvature):
         direction = self.precondition(r)
         size = inner(r, direction)
         # b against the data's curvature: about the size of the step in the scores.
-        near = sqrt(abs(size) / (self.product.firmness or 1.0))
+        near = sqrt(abs(size) / (self.firmness or 1.0))
         goal = max(size * min(0.01, near), self._harmless() ** 2)
         # Under L1 the columns may be dependent: a damping that fades with b keeps x finite.
         damping = 0.0 if self.free is None else max(min(0.1, near / 10), 1e-11)
@@ -170,16 +192,16 @@ class ImplicitCurvature(Curvature):
     def _harmless(self) -> float:
         """Return a residual so small that, by the L2 penalty alone, no score is 1e-8 out.
 
-        With M the diagonal and H ≥ c·M, a residual r moves row i by at most ‖xᵢ‖·‖r‖/c, both
-        norms in M⁻¹. The intercept's row has no penalty, and takes the others' c.
+        With M the diagonal and H ≥ c·M, a residual r moves row i by at most ‖xᵢ − means‖·‖r‖/c,
+        both norms in M⁻¹.
         """
         objective = self.objective
         shares = [l2 / d for l2, d in zip(objective.l2, self.diagonal) if l2]
         if not shares or not all(self.diagonal):
             return 0.0
-        rows = objective.rows_of([1 / d for d in self.diagonal])
-        reach = max(objective.squares.times(list(map(max, zip(*rows)))))
-        return 1e-8 * min(shares) / sqrt(reach)
+        inverse = [1 / min(ds) for ds in zip(*objective.rows_of(self.diagonal))]
+        centre = max(inner(products(means, means), inverse) for means in self.means)
+        return 1e-8 * min(shares) / (sqrt(max(objective.squares.times(inverse))) + sqrt(centre))
 
     def _scatter(self, v: Vector) -> Vector:
         if self.free is None:

@@ -15,7 +15,7 @@ from operator import add, mul
 
 from ..core.matrix import Design, symmetric
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Matrix, Vector, inner
+from ..core.vectors import Matrix, Vector, inner, scaled
 from .implicit import recast
 
 TYPE_CHECKING = False
@@ -32,9 +32,16 @@ GRAM_BLOCK = 2048  # rows: few enough to stay in the cache
 def with_quick_kernels(objective: PenalisedLoss, times: Product | None = None) -> PenalisedLoss:
     """Return the objective on these kernels, unless it is sparse or decimal."""
     X = objective.X
-    if type(X) is Design and objective.number is float:
-        X = CosineDesign(X.columns, X.n_rows, times)
-    return recast(objective, X)
+    if type(X) is not Design or objective.number is not float:
+        return recast(objective, X)
+    even = objective.weights.count(objective.weights[0]) == X.n_rows
+    kind = _EvenlyWeighted if even else PenalisedLoss
+    return recast(objective, CosineDesign(X.columns, X.n_rows, times), kind)
+
+
+class _EvenlyWeighted(PenalisedLoss):
+    def weighted_sums(self, r: Vector) -> Vector:
+        return scaled(self.weights[0], self.X.transposed_times(r))
 
 
 class CosineDesign(Design):
@@ -105,7 +112,10 @@ def _by_cosines(vectors: Sequence[Sequence[float]], squares: Vector, v: Sequence
     if size < 1e-300:
         return [inner(vector, v) for vector in vectors]
     factor = sqrt(len(v)) / size  # to entries of about 1, like the vectors'
-    u, square, half = tuple([x * factor for x in v]), float(len(v)), 0.5 / factor
+    if 0.25 < factor < 4.0:
+        u, square, half = tuple(v), size * size, 0.5
+    else:
+        u, square, half = tuple([x * factor for x in v]), float(len(v)), 0.5 / factor
     return [(own + square - d * d) * half for own, d in zip(squares, map(dist, vectors, repeat(u)))]
 
 
