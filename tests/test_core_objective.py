@@ -116,6 +116,11 @@ def test_a_move_is_a_change_of_log_odds():
     assert largest_move([[1.0], [1.0], [1.0]], [[8.0], [11.0], [7.0]]) == 3.0
 
 
+def test_a_close_race_counts_in_full_however_far_behind_the_first_class_is():
+    assert largest_move([[0.0], [1e6], [1e6 + 1]], [[0.0], [1e6 + 5], [1e6 + 1]]) == 5.0
+    assert largest_move([[0.0], [1e6], [1e6 + 1]], [[0.0], [1e6], [1e6 + 3]]) == 2.0
+
+
 def test_a_move_of_a_huge_score_counts_relatively():
     moves = [largest_move([[z]], [[1.5 * z]]) for z in (2.0**70, -(2.0**200))]
     assert moves[0] == moves[1] < 100

@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from reference import optimality_gap, simulate
+from reference import exact_fit, optimality_gap, simulate
 from scipy import sparse
 
 import minilogreg as mlr
@@ -12,8 +12,8 @@ import minilogreg as mlr
 PROMISE = 1e-8
 
 
-def assert_optimal(X, y, weights=None, rows=None, **settings):
-    model = mlr.LogisticRegression(**settings).fit(X if rows is None else rows, y, weights)
+def assert_optimal(X, y, weights=None, rows=None, start=None, **settings):
+    model = mlr.LogisticRegression(**settings).fit(X if rows is None else rows, y, weights, start)
     assert optimality_gap(model, X, y, weights) <= PROMISE
     return model
 
@@ -69,6 +69,39 @@ class TestTall:
         # That row alone holds its coefficients, so its residuals equal the penalty's pull.
         wrong = np.delete(model.predict_proba([[*X[9], 1]])[0], y[9]).sum()
         assert wrong / 1000 == pytest.approx(1e-15 * np.abs(model.coef_[:, 2]).max(), rel=PROMISE)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 363])  # the last looks separated on the way
+@pytest.mark.parametrize("K", [2, 3])
+def test_a_code_for_missing_left_among_the_values(K, seed):
+    X, y = simulate(seed, 300, 3, K)
+    X[0, 1] = 999_999
+    model = mlr.LogisticRegression().fit(X, y)
+    assert model.n_iter_ < 100
+    exact, _, _ = exact_fit(model, X.tolist(), y.tolist(), digits=60)
+    assert np.abs(model.predict_proba(X) - exact).max() <= PROMISE
+
+
+@pytest.mark.parametrize("offset", [0, 300, 1e9])
+def test_plain_lists_with_columns_far_from_zero(offset):
+    X, y = simulate(14, 6000, 4)
+    X = (X + offset) * [1e-6, 1, 1e6, 1]
+    assert_optimal(X, y, rows=X.tolist())
+
+
+@pytest.mark.parametrize("K", [2, 3])
+def test_a_start_so_far_out_that_the_odds_overflow(K):
+    X, y = simulate(15, 2000, 3, K)
+    assert_optimal(X, y, start=mlr.LogisticRegression().fit(X / 1e4, y))
+
+
+def test_firth_on_many_rows_solves_the_modified_score_equations():
+    X, y = simulate(16, 3000, 4, strength=3)
+    p = mlr.LogisticRegression(firth=True).fit(X, y).predict_proba(X)[:, 1]
+    A, v = np.c_[np.ones(3000), X], p * (1 - p)
+    covariance = np.linalg.inv(A.T @ (A * v[:, None]))
+    leverage = v * ((A @ covariance) * A).sum(axis=1)
+    assert np.abs(A @ covariance @ A.T @ (y - p + leverage * (0.5 - p))).max() <= PROMISE
 
 
 @pytest.fixture(scope="module")

@@ -168,14 +168,21 @@ class PenalisedLoss:
 def largest_move(before: Matrix, after: Matrix) -> float:
     """Return the largest change in a row's log-odds: a distance that has no units.
 
-    Beyond ±64 the change counts relatively, as a float holds a large score no better.
+    With several scores, the odds are against the row's likeliest class. Beyond ±64 the change
+    counts relatively, as a float holds a large score no better.
 
     >>> largest_move([[0.0, 0.0]], [[0.25, -0.5]])
     0.5
     """
     if len(before) > 1:
-        before, after = ([minus(z, zs[0]) for z in zs[1:]] for zs in (before, after))
+        likeliest = [z.index(max(z)) for z in zip(*before)]
+        before, after = _log_odds(before, likeliest), _log_odds(after, likeliest)
     return float(max(map(_largest_change, before, after)))
+
+
+def _log_odds(scores: Matrix, against: list[int]) -> Matrix:
+    base = [scores[k][i] for i, k in enumerate(against)]
+    return [minus(z, base) for z in scores]
 
 
 def _largest_change(olds: Vector, news: Vector) -> float:
