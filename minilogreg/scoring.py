@@ -64,7 +64,7 @@ class Scorer:
                 return None
         try:
             scores = self._by_rows(rows)
-            total = sum(map(sum, scores))
+            total = sum(scores[0]) if len(scores) == 1 else sum(map(sum, scores))
         except (TypeError, ValueError, OverflowError):
             return None
         return scores if type(total) is float and isfinite(total) else None
@@ -72,7 +72,7 @@ class Scorer:
     def _by_rows(self, rows: Sequence[Sequence[float]]) -> Matrix:
         centres = self.centres
         if len(self.coef) == 1:
-            (w,), (b,) = self.coef, self.offsets
+            w, b = self.coef[0], self.offsets[0]
             return [[b + inner(map(sub, row, centres), w) for row in rows]]
         centred = [tuple(map(sub, row, centres)) for row in rows]
         return [[b + inner(x, w) for x in centred] for w, b in zip(self.coef, self.offsets)]
