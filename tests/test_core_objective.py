@@ -121,6 +121,11 @@ def test_a_close_race_counts_in_full_however_far_behind_the_first_class_is():
     assert largest_move([[0.0], [1e6], [1e6 + 1]], [[0.0], [1e6], [1e6 + 3]]) == 2.0
 
 
-def test_a_move_of_a_huge_score_counts_relatively():
-    moves = [largest_move([[z]], [[1.5 * z]]) for z in (2.0**70, -(2.0**200))]
-    assert moves[0] == moves[1] < 100
+@pytest.mark.parametrize("z", [64.0, 64.5, -64.5, 2.0**70, -(2.0**200)])
+def test_a_move_of_a_huge_score_counts_relatively(z):
+    assert largest_move([[z, 0.0]], [[1.5 * z, 1.0]]) == 32.0
+    assert largest_move([[z, 0.0]], [[z, 1.0]]) == 1.0
+
+
+def test_nothing_to_fit_has_no_curvature():
+    assert PenalisedLoss(Design([], 2), Binary([0, 1]), [0.5, 0.5], [], []).curvature_bound() == 0
