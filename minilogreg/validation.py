@@ -5,7 +5,7 @@ Arrays, data frames and sparse matrices are recognised by their methods, never i
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import chain, starmap
 from math import isfinite
 
 from .columns import Columns
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from .columns import Column
 
+PACK_ABOVE = 250_000  # cells; past the cache, each visit to one of the rows' floats is a miss
 _ROWS_WANTED = "give rows of numbers, such as [[1.5], [2.0]], or rows of {feature: number}"
 
 
@@ -43,11 +44,20 @@ def read_features(X: Any) -> Columns:
         return table
     if isinstance(table[0], dict):
         return _from_sparse_rows(table)
-    # Not zip(*table), whose iterator for each row keeps the garbage collector busy.
-    cells, width = tuple(chain.from_iterable(table)), len(table[0])
+    cells, width = _flattened(table), len(table[0])
     columns = Columns([cells[j::width] for j in range(width)], len(table))
     columns.given_rows = table
     return columns
+
+
+def _flattened(rows: list[Any]) -> Sequence[float]:
+    """Return the cells row after row. Columns from zip(*rows) keep the garbage collector busy."""
+    if len(rows) * len(rows[0]) < PACK_ABOVE:
+        return tuple(chain.from_iterable(rows))
+    from array import array
+    from struct import Struct
+
+    return array("d", b"".join(starmap(Struct(f"{len(rows[0])}d").pack, rows)))
 
 
 def as_table(X: Any) -> Columns | list[Any]:
