@@ -84,7 +84,7 @@ def test_a_code_for_missing_left_among_the_values(K, seed):
 
 @pytest.mark.parametrize("offset", [0, 300, 1e9])
 def test_plain_lists_with_columns_far_from_zero(offset):
-    X, y = simulate(14, 6000, 4)
+    X, y = simulate(14, 26_000, 4)
     X = (X + offset) * [1e-6, 1, 1e6, 1]
     assert_optimal(X, y, rows=X.tolist())
 

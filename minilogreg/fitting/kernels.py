@@ -83,10 +83,10 @@ class CosineDesign(Design):
 def times_by_given_rows(problem: Problem) -> Product | None:
     """Return w → Xw from the rows as they were given, where that saves making scaled ones.
 
-    It pays only with math.sumprod, and for the few products that a tall, narrow fit takes.
+    It pays only with math.sumprod, and once scaled rows would no longer stay in the cache.
     """
     rows, centres, scales = problem.data.given_rows, problem.centres, problem.scales
-    if rows is None or sys.version_info < (3, 12) or len(rows) < 1000 * len(scales):
+    if rows is None or sys.version_info < (3, 12) or len(rows) * len(scales) < 100_000:
         return None
     # Each score then holds the columns' offsets, which must not cost it many digits.
     if not all(max(abs(centres[j]) / 1e3, 1e-100) < scales[j] < 1e100 for j in problem.used):
