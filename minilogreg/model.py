@@ -227,7 +227,7 @@ def _refuse_unless_finished(fit: Fit, route: Route, coef: Matrix, intercepts: Ve
     cause, remedy = {
         "max_iter": ("ran out of steps", "raise max_iter"),
         "diverged": ("diverged", "lower learning_rate"),
-        "singular": ("met a loss too flat to resolve", "raise l2"),
+        "singular": ("met a loss too flat to resolve", "use l2" if route.firth else "raise l2"),
     }[solution.reason]
     raise ConvergenceError(
         f'solver "{route.solver}" {cause} at step {solution.n_iter:,}, short of the optimum; '

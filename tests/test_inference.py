@@ -149,6 +149,29 @@ def test_profile_limits_are_where_the_likelihood_has_fallen_by_the_quantile(firt
             assert least == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-7)
 
 
+@pytest.mark.parametrize("far", [[1e6, 0], [1e5, 1e5], [1e8, 1e8]])
+def test_firth_is_not_held_by_one_far_out_row(far):
+    near, labels = simulate(2, 150, 2, strength=3)
+    rest = sm.Logit(labels, sm.add_constant(near)).fit(disp=False).params
+    rows = [*near.tolist(), far], [*labels, int(rest[1:] @ far > 0)]
+    model = mlr.LogisticRegression(firth=True).fit(*rows)
+    # That row is certain at this maximum, so it adds nothing to the likelihood or to XᵀWX.
+    best = optimize.minimize(
+        lambda theta: -log_likelihood(theta, sm.add_constant(near), labels, True),
+        rest,
+        method="Nelder-Mead",
+        options={"xatol": 1e-7, "fatol": 1e-13},
+    )
+    assert [*model.intercept_, *model.coef_[0]] == pytest.approx(best.x, abs=1e-6)
+
+
+def test_firth_with_a_far_out_row_among_separated_ones():
+    rows = [[-3, 1], [-2, 0], [-1, 2], [1, 1], [2, 0], [3, 2], [1e8, 1e8]]
+    model = mlr.LogisticRegression(firth=True).fit(rows, [0, 0, 0, 1, 1, 1, 1])
+    # It alone sets one direction, so its leverage is 1 and it gets (1 + ½) / (1 + 1).
+    assert model.predict_proba(rows)[-1][1] == pytest.approx(0.75, abs=1e-6)
+
+
 def test_firth_adds_a_half_to_each_cell_of_a_two_by_two_table():
     model = mlr.LogisticRegression(firth=True).fit([[0], [0], [1]], [0, 1, 1], [7, 2, 5])
     assert model.intercept_[0] == pytest.approx(np.log(2.5 / 7.5), abs=1e-9)

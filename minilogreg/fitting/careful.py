@@ -52,7 +52,9 @@ def careful_fit(
         history, theta = history[:-1] + solution.history, solution.theta
         if watched and not digits and not solution.converged:
             _look_for_separation_on_even_ground(problem)
-        if solution.reason != "singular" or len(support_of(problem.objective, theta)) > MAX_HESSIAN:
+        # Firth's loss is infinite where its Hessian is singular, which counts as diverged.
+        more_digits = solution.reason in ("singular", "diverged")
+        if not more_digits or len(support_of(problem.objective, theta)) > MAX_HESSIAN:
             break
     return Solution(solution.point, history, solution.reason), digits
 
@@ -93,16 +95,16 @@ def second_order_steps(objective: PenalisedLoss, point: Point) -> Steps:
 
 def _judged(objective: PenalisedLoss, point: Point, tol: float, watched: bool) -> Steps:
     """Pass the steps on, with a distance of NaN once rounding is all that they follow."""
-    idle, nearest, damped = 0, inf, any(objective.l1)
+    idle, nearest, lowest, damped = 0, inf, point.value, any(objective.l1)
     for after, distance in second_order_steps(objective, point):
         if watched and not distance < 0.01:
             check_separation(objective, point, after)
-        flat = point.value - after.value <= VALUE_NOISE * abs(point.value)
+        flat = lowest - after.value <= VALUE_NOISE * abs(lowest)
         # Long steps on a flat loss are Newton's way down a tail, unless L1's damping drags them.
         descending = 1e-3 < distance < inf and not (damped and objective.number is float)
         wandering = flat and not descending and not distance < nearest / 2
         idle, nearest = idle + 1 if wandering else 0, min(nearest, distance)
-        point = after
+        point, lowest = after, min(lowest, after.value)
         if idle > IDLE_STEPS or (distance <= tol and not is_resolved(objective, point)):
             distance = nan
         yield point, distance

@@ -40,3 +40,10 @@ class Magnitudes:
         sizes = list(map(abs, direction))
         base = inner(sizes, self.typical)
         return [float(base + own) for own in self.absolute.times(sizes)]
+
+
+def has_far_rows(X: Design) -> bool:
+    """Say whether some value is over twenty times its column's typical one."""
+    sizes = Magnitudes(X)
+    columns = zip(sizes.absolute.columns, sizes.typical)
+    return any(max(column, default=0) > 20 * typical for column, typical in columns)

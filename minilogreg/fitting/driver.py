@@ -5,10 +5,11 @@ from __future__ import annotations
 from math import log
 
 from ..core.objective import PenalisedLoss
-from ..core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise
+from ..core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise, newton_steps
 from ..core.vectors import Vector
 from ..errors import SeparationError
 from .careful import careful_fit, second_order_steps
+from .directions import has_far_rows
 from .implicit import ImplicitCurvature
 from .noise import is_resolved
 from .problem import Problem
@@ -19,6 +20,7 @@ DEFAULT_TOL = 1e-9
 DEFAULT_STEPS = {"auto": 1_000, "newton": 1_000, "lbfgs": 2_000, "gd": 10_000}
 QUICK_ABOVE = 3_000  # rows × coefficients; below it plain Newton takes a few milliseconds
 FIRTH_IS_NEAR = 50  # rows for each coefficient, from which the plain fit is a good start
+PLAIN_STEPS = 60  # enough to carry a far-out row's score to 1e9
 
 
 class Route:
@@ -105,10 +107,10 @@ def _second_order(
     large = problem.n_rows * objective.size > QUICK_ABOVE
     quick = auto and large and not (problem.l1 or objective.is_wide())
     # A start other than θ = 0 counts as a step.
-    history, proven = [log(problem.n_classes)], False
+    history, proven, rivals = [log(problem.n_classes)], False, False
     if route.firth:
-        history, theta = [], [0.0] * objective.size
-        if quick and problem.total_weight > FIRTH_IS_NEAR * objective.size:
+        history, theta, rivals = [], [0.0] * objective.size, has_far_rows(objective.X)
+        if quick and problem.total_weight > FIRTH_IS_NEAR * objective.size and not rivals:
             plain = quick_fit(problem, warm, 1e-3, route.limit)
             theta, proven = plain.theta if plain.converged else theta, plain.converged
     elif quick:
@@ -133,4 +135,22 @@ def _second_order(
         last, digits = careful_fit(problem, theta, tol, limit, route.firth, thrifty=auto and large)
     except Separated as verdict:
         return problem, verdict
-    return Fit(problem, Solution(last.point, history + last.history, last.reason), digits)
+    fit = Fit(problem, Solution(last.point, history + last.history, last.reason), digits)
+    return _better_maximum(fit, tol, limit) if rivals else fit
+
+
+def _better_maximum(fit: Fit, tol: float, limit: int) -> Fit:
+    """Return Firth's fit from zero, or that from the plain likelihood's side if it is better.
+
+    The penalty rewards a far-out row for staying in doubt. That makes a maximum of its own, with
+    a slope near 0, which can be far below the one that the other rows support.
+    """
+
+    def plain(objective: PenalisedLoss) -> Vector:
+        start = objective.at([objective.number(0)] * objective.size)
+        return minimise(start, newton_steps(objective, start), 1e-3, PLAIN_STEPS).theta
+
+    theta = fit.problem.compute(fit.digits, plain)
+    rival, digits = careful_fit(fit.problem, theta, tol, limit, firth=True, thrifty=False)
+    better = rival.point.value < fit.solution.point.value - 1e-9  # by more than rounding
+    return Fit(fit.problem, rival, digits) if better else fit

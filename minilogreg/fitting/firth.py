@@ -25,9 +25,9 @@ class FirthLoss(PenalisedLoss):
         """Add the penalty. Its slope in row i's score is (pᵢ − ½)·hᵢ/N, for the leverage hᵢ."""
         point = super().at(theta)
         self.latest = self.curvature(point.scores)
-        if self.latest.singular():
-            return Point(theta, point.scores, inf, point.gradient)
         factor = self.latest.factor
+        if factor.dependent or not all(map(float, factor.D)):  # a decimal can be below every float
+            return Point(theta, point.scores, inf, point.gradient)
         spreads: Vector = [0] * self.X.n_rows  # xᵢᵀH⁻¹xᵢ = Σⱼ (xᵢᵀL⁻ᵀeⱼ)²/Dⱼ
         for j, pivot in enumerate(factor.D):
             u = self.X.times(factor.backward([self.number(k == j) for k in range(self.size)]))
