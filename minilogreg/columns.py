@@ -5,8 +5,9 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
+    from typing import Union
 
-    Column = Sequence[float] | dict[int, float]
+    Column = Union[Sequence[float], dict[int, float]]
 
 
 class Columns:

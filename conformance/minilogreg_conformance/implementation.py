@@ -47,7 +47,7 @@ class Implementation:
             adapter.hello()
         self.name = str(getattr(adapter, "name", None) or type(adapter).__name__)
         self.version = str(getattr(adapter, "version", ""))
-        declared = getattr(adapter, "capabilities", ())
+        declared: Any = getattr(adapter, "capabilities", ())
         listed = isinstance(declared, (list, tuple, set, frozenset))
         unknown = sorted(set(map(str, declared)) - CAPABILITIES) if listed else [declared]
         if unknown:

@@ -16,13 +16,13 @@ from .notation import parse_numbers
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
-    from typing import Any
+    from typing import Any, Union
 
     from .cells import Cell, Level
     from .table import Table
 
-    ColumnValues = Sequence[Any] | dict[int, Any]  # an optional column's are {row: value}
-    TermColumns = list[Sequence[float] | dict[int, float]]
+    ColumnValues = Union[Sequence[Any], dict[int, Any]]  # an optional column's are {row: value}
+    TermColumns = list[Union[Sequence[float], dict[int, float]]]
 
 GAP_CODE = -1
 UNSEEN_CODE = -2

@@ -14,7 +14,7 @@ from .training import TableTraining
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
+    from typing import Any, Union
 
     from ..evaluation import Evaluation
     from ..selection import PenaltyChoice, PenaltyPath, ProgressHook
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .rows import RowAccount
     from .table import Table
 
-    ColumnNames = str | Iterable[str] | None
+    ColumnNames = Union[str, Iterable[str], None]
 
 
 class TableModel:
