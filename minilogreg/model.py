@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from math import fsum, isfinite
 
+from .columns import dense_column
 from .core.special import log_sigmoid, log_softmax, sigmoid, softmax
 from .core.vectors import Matrix, Vector, products
 from .errors import AliasWarning, ConvergenceError, InputError
 from .fitting.driver import DEFAULT_TOL, Fit, Route, run_fit
-from .fitting.outcome import in_user_units
+from .fitting.outcome import in_user_units, misplaced_row
 from .fitting.problem import Problem
 from .interop import Classifier, like_input
 from .scoring import Scorer
 from .training import Evidence, TrainingSet, read_route, read_setting
-from .validation import check_length, column_list, read_labels, read_weights
+from .validation import check_length, column_list, read_labels, read_weights, show_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ class LogisticRegression(Classifier):
         coef, offsets, centres = in_user_units(fit)
         names = training.data.names
         _refuse_unless_finished(fit, route, coef, self._intercepts(coef, offsets, centres))
+        if fit.digits and fit.solution.converged:
+            _refuse_unless_floats_hold(fit, Scorer(coef, offsets, centres, None, False))
 
         unique = route.tol is None or problem.l2 or problem.l1
         aliased = [] if unique else sorted(set(range(len(centres))) - set(fit.problem.used))
@@ -236,6 +239,18 @@ def _refuse_unless_finished(fit: Fit, route: Route, coef: Matrix, intercepts: Ve
         intercepts,
         solution.history,
     )
+
+
+def _refuse_unless_floats_hold(fit: Fit, scorer: Scorer) -> None:
+    data = fit.problem.data
+    row = misplaced_row(fit, scorer.scores(data))
+    if row is not None:
+        values = show_value([dense_column(column, len(data))[row] for column in data.columns])
+        raise ConvergenceError(
+            f"X, the row {values}: its score is a difference of terms too large for floats to give "
+            "its probabilities to 1e-8; check it for a mistake, or leave out a column that nearly "
+            "repeats others"
+        )
 
 
 def _warn_of_aliasing(columns: Sequence[object]) -> None:

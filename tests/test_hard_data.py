@@ -130,6 +130,16 @@ class TestExactOptimum:
         assert_exact(x[:, None], y)
 
 
+@pytest.mark.parametrize("K", [2, 3])
+def test_an_optimum_that_floats_cannot_hold_is_refused(K):
+    X, y = simulate(1, 60, 2, K)
+    X[:, 1] = X[:, 0] + 1e-5 * X[:, 1]
+    # The slopes are about ±1e5, so these rows' scores have terms of 1e14, and must come to 0.
+    X[:K], y[:K] = 1e9, range(K)
+    with pytest.raises(mlr.ConvergenceError, match=r"the row \[.*too large for floats"):
+        mlr.LogisticRegression(l2=1e-20).fit(X, y)
+
+
 def test_the_programs_decimal_context_does_not_matter():
     with decimal.localcontext(decimal.Context(3, traps=[decimal.FloatOperation, decimal.Inexact])):
         assert_exact([[0, 1], [0, 1], [1, 0], [1, 0], [0, 0]], [0, 1, 0, 1, 1], l2=1e-20)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from math import fsum
 
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Matrix, Vector, add_scaled, products
+from ..core.special import softmax
+from ..core.vectors import Matrix, Vector, add_scaled, minus, products
 from .driver import Fit
+
+PROMISE = 1e-8
 
 
 def in_user_units(fit: Fit) -> tuple[Matrix, Vector, Vector]:
@@ -30,6 +33,20 @@ def in_user_units(fit: Fit) -> tuple[Matrix, Vector, Vector]:
         if not problem.intercept:  # then nothing else absorbs the shift at the centres
             offsets = [offset - fsum(products(shifts, centres)) for offset in offsets]
     return coef, offsets, centres
+
+
+def misplaced_row(fit: Fit, scores: Matrix) -> int | None:
+    """Return a row whose probabilities from these scores break the promise, if there is one."""
+    from .precise import decimal_digits
+
+    zeros: Matrix = [[0] * fit.problem.n_rows] * (len(scores) == 1)
+    with decimal_digits(fit.digits):
+        rows = zip(*zeros, *fit.solution.point.scores)
+        exact = [[float(z - max(row)) for z in row] for row in rows]
+    for i, (given, right) in enumerate(zip(zip(*zeros, *scores), exact)):
+        if max(map(abs, minus(softmax(given), softmax(right)))) > PROMISE:
+            return i
+    return None
 
 
 def _firmest_row(objective: PenalisedLoss, fit: Fit) -> tuple[int, Vector]:
