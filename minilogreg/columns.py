@@ -39,6 +39,10 @@ class Columns:
     def __len__(self) -> int:
         return self.n_rows
 
+    def row(self, i: int) -> list[float]:
+        """Return one row, with its zeros written out."""
+        return [c.get(i, 0.0) if isinstance(c, dict) else c[i] for c in self.columns]
+
     def take(self, rows: Sequence[int]) -> Columns:
         """Return the table of these rows, which are distinct and ascending."""
         place = {row: i for i, row in enumerate(rows)}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from math import fsum, isfinite
 
-from .columns import dense_column
 from .core.special import log_sigmoid, log_softmax, sigmoid, softmax
 from .core.vectors import Matrix, Vector, products
 from .errors import AliasWarning, ConvergenceError, InputError
@@ -245,7 +244,7 @@ def _refuse_unless_floats_hold(fit: Fit, scorer: Scorer) -> None:
     data = fit.problem.data
     row = misplaced_row(fit, scorer.scores(data))
     if row is not None:
-        values = show_value([dense_column(column, len(data))[row] for column in data.columns])
+        values = show_value(data.row(row))
         raise ConvergenceError(
             f"X, the row {values}: its score is a difference of terms too large for floats to give "
             "its probabilities to 1e-8; check it for a mistake, or leave out a column that nearly "

@@ -181,11 +181,13 @@ def largest_move(before: Matrix, after: Matrix) -> float:
 
 
 def _log_odds(scores: Matrix, against: list[int]) -> Matrix:
+    """Return zₖ − zₐ, where a is each row's class in `against`."""
     base = [scores[k][i] for i, k in enumerate(against)]
     return [minus(z, base) for z in scores]
 
 
 def _largest_change(olds: Vector, news: Vector) -> float:
+    """Return max |new − old|·64 / max(64, |old|). The factor is 1 unless a score is large."""
     changes = minus(news, olds)
     if min(olds) < -64 or max(olds) > 64:
         changes = [change * 64 / max(64, abs(old)) for change, old in zip(changes, olds)]

@@ -102,18 +102,12 @@ def _named(problem: Problem, route: Route, warm: Vector | None) -> Fit:
 def _second_order(
     problem: Problem, route: Route, warm: Vector | None
 ) -> Fit | tuple[Problem, Separated]:
-    tol = route.tol or DEFAULT_TOL
-    auto, objective = route.solver == "auto", problem.objective
-    large = problem.n_rows * objective.size > QUICK_ABOVE
-    quick = auto and large and not (problem.l1 or objective.is_wide())
-    # A start other than θ = 0 counts as a step.
-    history, proven, rivals = [log(problem.n_classes)], False, False
     if route.firth:
-        history, theta, rivals = [], [0.0] * objective.size, has_far_rows(objective.X)
-        if quick and problem.total_weight > FIRTH_IS_NEAR * objective.size and not rivals:
-            plain = quick_fit(problem, warm, 1e-3, route.limit)
-            theta, proven = plain.theta if plain.converged else theta, plain.converged
-    elif quick:
+        return _firth_fit(problem, route, warm)
+    tol, objective = route.tol or DEFAULT_TOL, problem.objective
+    shortcuts = _takes_shortcuts(problem, route)
+    history = [log(problem.n_classes)]  # a start other than θ = 0 counts as a step
+    if shortcuts and not (problem.l1 or objective.is_wide()):
         first = quick_fit(problem, warm, tol, route.limit - 1)
         if first.converged:
             return Fit(problem, Solution(first.point, history + first.history, first.reason))
@@ -121,22 +115,44 @@ def _second_order(
     elif warm and objective.at(warm).value < history[0]:
         theta = warm
     else:
-        theta = problem.null_theta() if auto else [0.0] * objective.size
+        theta = problem.null_theta() if route.solver == "auto" else [0.0] * objective.size
         history = history if any(theta) else []
 
-    if not (problem.l2 or problem.l1 or proven):
-        from .aliasing import independent_columns
-
-        kept = independent_columns(problem)
-        if kept != problem.used:
-            return _second_order(problem.only(kept), route, None)
+    if not (problem.l2 or problem.l1) and (smaller := _without_aliased(problem)):
+        return _second_order(smaller, route, None)
     try:
         limit = route.limit - len(history)
-        last, digits = careful_fit(problem, theta, tol, limit, route.firth, thrifty=auto and large)
+        last, digits = careful_fit(problem, theta, tol, limit, firth=False, thrifty=shortcuts)
     except Separated as verdict:
         return problem, verdict
-    fit = Fit(problem, Solution(last.point, history + last.history, last.reason), digits)
-    return _better_maximum(fit, tol, limit) if rivals else fit
+    return Fit(problem, Solution(last.point, history + last.history, last.reason), digits)
+
+
+def _takes_shortcuts(problem: Problem, route: Route) -> bool:
+    return route.solver == "auto" and problem.n_rows * problem.objective.size > QUICK_ABOVE
+
+
+def _without_aliased(problem: Problem) -> Problem | None:
+    """Return the problem less its aliased columns, if it has any."""
+    from .aliasing import independent_columns
+
+    kept = independent_columns(problem)
+    return None if kept == problem.used else problem.only(kept)
+
+
+def _firth_fit(problem: Problem, route: Route, warm: Vector | None) -> Fit:
+    tol, size = route.tol or DEFAULT_TOL, problem.objective.size
+    far = has_far_rows(problem.objective.X)
+    near = _takes_shortcuts(problem, route) and problem.total_weight > FIRTH_IS_NEAR * size
+    plain = quick_fit(problem, warm, 1e-3, route.limit) if near and not far else None
+    if plain and plain.converged:  # which also shows that no column is aliased
+        theta = plain.theta
+    elif smaller := _without_aliased(problem):
+        return _firth_fit(smaller, route, None)
+    else:
+        theta = [0.0] * size
+    fit = Fit(problem, *careful_fit(problem, theta, tol, route.limit, firth=True, thrifty=False))
+    return _better_maximum(fit, tol, route.limit) if far else fit
 
 
 def _better_maximum(fit: Fit, tol: float, limit: int) -> Fit:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import sqrt
+from math import isfinite, sqrt
 
 from ..core.families import Softmax
 from ..core.objective import Curvature, PenalisedLoss, largest_move
@@ -55,7 +55,7 @@ class ThriftyLoss(WideLoss):
     _part: tuple[Sequence[int], ThriftyLoss] | None = None
 
     def curvature(self, scores: Matrix) -> Curvature:
-        if self.is_wide():
+        if self.is_wide() or not isfinite(sum(map(sum, scores))):  # no move is measured from ∞
             return super().curvature(scores)
         if not (self._kept and largest_move(self._kept[0], scores) <= REUSE):
             self._kept = scores, super().curvature(scores)

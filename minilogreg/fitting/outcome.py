@@ -21,9 +21,9 @@ def in_user_units(fit: Fit) -> tuple[Matrix, Vector, Vector]:
         # Floats could not fit this, so they may not score it either from the medians. From the
         # row that holds the fit most firmly, the scores that matter need no cancellation.
         row, offsets = problem.compute(fit.digits, lambda objective: _firmest_row(objective, fit))
+        values = problem.data.row(row)
         for j in problem.used:
-            column = problem.columns[j]
-            centres[j] = float(column.get(row, 0.0) if isinstance(column, dict) else column[row])
+            centres[j] = float(values[j])
     if problem.l1 and len(coef) > 1:
         shifts = [
             _cheapest_shift(sorted(column), problem.l2 * unit / problem.l1)

@@ -174,11 +174,11 @@ class Problem:
             if number is not float:
                 values = list(map(number, map(float, values)))
             inverse = 1 / scale  # Python multiplies much faster than it divides
-            distinct = list(set(values)) if sparse else values
-            standard = [(x - centre) * inverse for x in distinct]
             if sparse:  # equal values share one object, which stays in the cache
-                standard = list(map(dict(zip(distinct, standard)).__getitem__, values))
-            columns.append(tuple(standard))
+                standard = {x: (x - centre) * inverse for x in set(values)}
+                columns.append(tuple(map(standard.__getitem__, values)))
+            else:
+                columns.append(tuple([(x - centre) * inverse for x in values]))
             ratio = number(self.units[j]) / scale
             l2.append(number(self.l2) * ratio * ratio if self.l2 else number(0.0))
             l1.append(number(self.l1) * ratio if self.l1 else number(0.0))

@@ -54,7 +54,7 @@ def check_separation(objective: PenalisedLoss, before: Point, after: Point) -> N
     # own, so that no direction can separate them: they are tied.
     scores = _in_the_limit(objective, after.scores, lost)
     resolution = objective.number(1e-10 if objective.number is float else 1e-18)
-    H = Curvature(PenalisedLoss.curvature(objective, scores).H, resolution)  # never a kept one
+    H = Curvature(objective.curvature(scores).H, resolution)
     gradient = objective.pull_back(objective.family.losses_and_slopes(scores)[1], after.theta)
     moves = leads_of(objective, objective.scores(H.solve(gradient)))
     if not H.singular() or max(map(abs, compress(moves, map(not_, lost)))) >= 0.25:

@@ -90,8 +90,10 @@ def log_loss(
     """
     flags, columns, weights = _read_forecasts(y_true, y_proba, sample_weight, pos_label, labels)
     mean = mean_log_loss(flags, columns, weights)
+    if normalize:
+        return mean
     total = float(len(flags[0])) if weights is None else sum(weights)
-    return mean if normalize else mean * total
+    return mean * total
 
 
 def brier_score_loss(

@@ -18,11 +18,12 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from typing import Any, Union
 
+    from ..columns import Column
     from .cells import Cell, Level
     from .table import Table
 
     ColumnValues = Union[Sequence[Any], dict[int, Any]]  # an optional column's are {row: value}
-    TermColumns = list[Union[Sequence[float], dict[int, float]]]
+    TermColumns = list[Column]
 
 GAP_CODE = -1
 UNSEEN_CODE = -2
