@@ -7,30 +7,28 @@ __version__ = "0.1.0"
 # A name's module is imported when the name is first used, so a program pays only for what it
 # calls. The imports under TYPE_CHECKING say the same to type checkers and editors.
 _HOMES = {
-    "errors": "AliasWarning ConvergenceError InputError MinilogregError SeparationError "
-    "SingularMatrixError",
-    "bridge.convert": "from_sklearn",
+    "reference": "AliasWarning ConvergenceError InputError MinilogregError SeparationError "
+    "SingularMatrixError binary_cross_entropy categorical_cross_entropy dot log1pexp "
+    "log_sigmoid log_softmax logit logsumexp norm odds sigmoid sigmoid_derivative softmax",
+    "deploy.from_sklearn": "from_sklearn",
     "core.linalg": "solve",
-    "core.special": "binary_cross_entropy categorical_cross_entropy log1pexp log_sigmoid "
-    "log_softmax logit logsumexp odds sigmoid sigmoid_derivative softmax",
-    "core.vectors": "dot norm",
-    "evaluation": "Evaluation",
+    "metrics.evaluation": "Evaluation",
     "metrics.decisions": "accuracy_score classification_report confusion_matrix "
     "cost_threshold f1_score precision_score recall_score",
     "metrics.inputs": "UndefinedMetricWarning",
     "metrics.probabilities": "brier_score_loss calibration_bins calibration_curve log_loss",
     "metrics.ranking": "average_precision_score precision_recall_curve roc_auc_score roc_curve",
-    "preprocessing": "PolynomialFeatures StandardScaler",
-    "selection": "choose_penalty cross_validate penalty_path",
-    "splits": "stratified_folds train_test_split",
+    "selection.preprocessing": "PolynomialFeatures StandardScaler",
+    "selection.search": "choose_penalty cross_validate penalty_path",
+    "selection.splits": "stratified_folds train_test_split",
     "model": "LogisticRegression",
-    "summary": "Summary Term",
-    "tables.export": "export_scorer",
-    "tables.modelfile": "load save",
+    "inference.summary": "Summary Term",
+    "deploy.export": "export_scorer",
+    "deploy.modelfile": "load save",
     "tables.reading": "read_csv",
     "tables.scoring": "predict_csv",
     "tables.table_model": "TableModel",
-    "textbook": "Objective gradient_descent lbfgs newton",
+    "fitting.textbook": "Objective gradient_descent lbfgs newton",
     "report.boundary": "plot_decision_boundary",
     "report.confusion": "plot_confusion_matrix",
     "report.curves": "plot_curves plot_loss_history plot_penalty_choice plot_penalty_path",
@@ -43,28 +41,17 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .bridge.convert import from_sklearn as from_sklearn
     from .core.linalg import solve as solve
-    from .core.special import binary_cross_entropy as binary_cross_entropy
-    from .core.special import categorical_cross_entropy as categorical_cross_entropy
-    from .core.special import log1pexp as log1pexp
-    from .core.special import log_sigmoid as log_sigmoid
-    from .core.special import log_softmax as log_softmax
-    from .core.special import logit as logit
-    from .core.special import logsumexp as logsumexp
-    from .core.special import odds as odds
-    from .core.special import sigmoid as sigmoid
-    from .core.special import sigmoid_derivative as sigmoid_derivative
-    from .core.special import softmax as softmax
-    from .core.vectors import dot as dot
-    from .core.vectors import norm as norm
-    from .errors import AliasWarning as AliasWarning
-    from .errors import ConvergenceError as ConvergenceError
-    from .errors import InputError as InputError
-    from .errors import MinilogregError as MinilogregError
-    from .errors import SeparationError as SeparationError
-    from .errors import SingularMatrixError as SingularMatrixError
-    from .evaluation import Evaluation as Evaluation
+    from .deploy.export import export_scorer as export_scorer
+    from .deploy.from_sklearn import from_sklearn as from_sklearn
+    from .deploy.modelfile import load as load
+    from .deploy.modelfile import save as save
+    from .fitting.textbook import Objective as Objective
+    from .fitting.textbook import gradient_descent as gradient_descent
+    from .fitting.textbook import lbfgs as lbfgs
+    from .fitting.textbook import newton as newton
+    from .inference.summary import Summary as Summary
+    from .inference.summary import Term as Term
     from .metrics.decisions import accuracy_score as accuracy_score
     from .metrics.decisions import classification_report as classification_report
     from .metrics.decisions import confusion_matrix as confusion_matrix
@@ -72,6 +59,7 @@ if TYPE_CHECKING:
     from .metrics.decisions import f1_score as f1_score
     from .metrics.decisions import precision_score as precision_score
     from .metrics.decisions import recall_score as recall_score
+    from .metrics.evaluation import Evaluation as Evaluation
     from .metrics.inputs import UndefinedMetricWarning as UndefinedMetricWarning
     from .metrics.probabilities import brier_score_loss as brier_score_loss
     from .metrics.probabilities import calibration_bins as calibration_bins
@@ -82,8 +70,25 @@ if TYPE_CHECKING:
     from .metrics.ranking import roc_auc_score as roc_auc_score
     from .metrics.ranking import roc_curve as roc_curve
     from .model import LogisticRegression as LogisticRegression
-    from .preprocessing import PolynomialFeatures as PolynomialFeatures
-    from .preprocessing import StandardScaler as StandardScaler
+    from .reference import AliasWarning as AliasWarning
+    from .reference import ConvergenceError as ConvergenceError
+    from .reference import InputError as InputError
+    from .reference import MinilogregError as MinilogregError
+    from .reference import SeparationError as SeparationError
+    from .reference import SingularMatrixError as SingularMatrixError
+    from .reference import binary_cross_entropy as binary_cross_entropy
+    from .reference import categorical_cross_entropy as categorical_cross_entropy
+    from .reference import dot as dot
+    from .reference import log1pexp as log1pexp
+    from .reference import log_sigmoid as log_sigmoid
+    from .reference import log_softmax as log_softmax
+    from .reference import logit as logit
+    from .reference import logsumexp as logsumexp
+    from .reference import norm as norm
+    from .reference import odds as odds
+    from .reference import sigmoid as sigmoid
+    from .reference import sigmoid_derivative as sigmoid_derivative
+    from .reference import softmax as softmax
     from .report.boundary import plot_decision_boundary as plot_decision_boundary
     from .report.confusion import plot_confusion_matrix as plot_confusion_matrix
     from .report.curves import plot_curves as plot_curves
@@ -97,23 +102,16 @@ if TYPE_CHECKING:
     from .report.performance import plot_reliability as plot_reliability
     from .report.performance import plot_roc as plot_roc
     from .report.svg import Picture as Picture
-    from .selection import choose_penalty as choose_penalty
-    from .selection import cross_validate as cross_validate
-    from .selection import penalty_path as penalty_path
-    from .splits import stratified_folds as stratified_folds
-    from .splits import train_test_split as train_test_split
-    from .summary import Summary as Summary
-    from .summary import Term as Term
-    from .tables.export import export_scorer as export_scorer
-    from .tables.modelfile import load as load
-    from .tables.modelfile import save as save
+    from .selection.preprocessing import PolynomialFeatures as PolynomialFeatures
+    from .selection.preprocessing import StandardScaler as StandardScaler
+    from .selection.search import choose_penalty as choose_penalty
+    from .selection.search import cross_validate as cross_validate
+    from .selection.search import penalty_path as penalty_path
+    from .selection.splits import stratified_folds as stratified_folds
+    from .selection.splits import train_test_split as train_test_split
     from .tables.reading import read_csv as read_csv
     from .tables.scoring import predict_csv as predict_csv
     from .tables.table_model import TableModel as TableModel
-    from .textbook import Objective as Objective
-    from .textbook import gradient_descent as gradient_descent
-    from .textbook import lbfgs as lbfgs
-    from .textbook import newton as newton
 else:
     __all__ = sorted(_HOME_OF)
 

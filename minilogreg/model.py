@@ -4,23 +4,33 @@ from __future__ import annotations
 
 from math import fsum, isfinite
 
-from .core.special import log_sigmoid, log_softmax, sigmoid, softmax
-from .core.vectors import Matrix, Vector, products
-from .errors import AliasWarning, ConvergenceError, InputError
 from .fitting.driver import DEFAULT_TOL, Fit, Route, run_fit
 from .fitting.outcome import in_user_units, misplaced_row
 from .fitting.problem import Problem
-from .interop import Classifier, like_input
-from .scoring import Scorer
-from .training import Evidence, TrainingSet, read_route, read_setting
-from .validation import check_length, column_list, read_labels, read_weights, show_value
+from .fitting.training import Evidence, TrainingSet, read_route, read_setting
+from .inputs.interop import Classifier, like_input
+from .inputs.scoring import Scorer
+from .inputs.text import column_list, show_value
+from .inputs.validation import check_length, read_labels, read_weights
+from .reference import (
+    AliasWarning,
+    ConvergenceError,
+    InputError,
+    Matrix,
+    Vector,
+    log_sigmoid,
+    log_softmax,
+    products,
+    sigmoid,
+    softmax,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Sequence
     from typing import Any
 
-    from .summary import Summary
+    from .inference.summary import Summary
 
 
 class LogisticRegression(Classifier):
@@ -168,7 +178,7 @@ class LogisticRegression(Classifier):
         `weights` says what `sample_weight` was: "counts" of repeated rows, or "sampling" weights.
         `robust` asks for sandwich (HC0) errors, and `ci="profile"` for profile-likelihood limits.
         """
-        from .inference import summarise
+        from .inference.figures import summarise
 
         self._require_fit()
         if self._evidence is None:

@@ -7,17 +7,18 @@ import pytest
 
 from tools.bundle import LIBRARY, Module, name_clashes, outside_imports, read_modules
 
-# A module imports only from its own line and those above it. * is every module not named.
+# A module imports only from its own line and those above it.
 LAYERS = [
-    "errors",
+    "reference",
+    "inputs",
     "core",
-    "columns limits",
-    "validation interop",
-    "*",
+    "fitting",
+    "inference",
     "model",
-    "folds selection",
+    "metrics",
+    "selection",
     "tables",
-    "bridge",
+    "deploy",
     "report",
     "cli",
     "__main__ __init__",
@@ -32,13 +33,13 @@ ALLOWED_IMPORTS = {
 ALLOWED_IN_ANNOTATIONS = {"collections.abc", "typing", "types"}
 FORBIDDEN_NAMES = {"eval", "exec", "compile", "__import__", "__builtins__", "__file__"}
 FORBIDDEN_IN_OS = ("system", "popen", "exec", "spawn", "fork", "posix_spawn", "startfile")
-MAY_DO_IO = {"tables", "report", "cli"}
+MAY_DO_IO = {"tables", "deploy", "report", "cli"}
 MODULES = [Module(path, LIBRARY) for path in sorted(LIBRARY.rglob("*.py"))]
 
 
 def layer_of(name):
     ranks = {part: rank for rank, line in enumerate(LAYERS) for part in line.split()}
-    return ranks.get(name.split(".")[0], ranks["*"])
+    return ranks[name.split(".")[0]]
 
 
 def running_nodes(node):
@@ -107,7 +108,7 @@ def syntax_newer_than_3_9(module):
 BREACHES = [
     (upward_imports, "def f():\n    from ..model import LogisticRegression"),
     (foreign_imports, "def f():\n    import numpy"),
-    (foreign_imports, "from minilogreg.errors import InputError"),
+    (foreign_imports, "from minilogreg.reference import InputError"),
     (foreign_imports, "import pickle"),
     (foreign_imports, "from urllib.request import urlopen"),
     (foreign_imports, "from typing import Any"),
@@ -127,7 +128,7 @@ def test_no_module_has(rule):
 
 @pytest.mark.parametrize(("rule", "source"), BREACHES)
 def test_each_rule_sees_a_breach(rule, source, tmp_path):
-    path = tmp_path / "core" / "sample.py"
+    path = tmp_path / "fitting" / "sample.py"
     path.parent.mkdir()
     path.write_text(source)
     assert rule(Module(path, tmp_path))

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from minilogreg.core import vectors
+from minilogreg import reference as vectors
 from minilogreg.core.linalg import Cholesky, largest_eigenvalue, solve
 from minilogreg.core.matrix import Design
-from minilogreg.errors import InputError, SingularMatrixError
+from minilogreg.reference import InputError, SingularMatrixError
 
 EPSILON = np.finfo(float).eps
 # Small whole numbers, so that sums and products are exact.

@@ -12,7 +12,7 @@ from reference import exact_fit, simulate
 from scipy import optimize, special, stats
 
 import minilogreg as mlr
-from minilogreg.distributions import chi_squared_p_value, normal_limit
+from minilogreg.inference.distributions import chi_squared_p_value, normal_limit
 
 X, y = simulate(1, 80, 3)
 X = X * [1, 1e3, 1e-2] + [0, 5e3, 1]

@@ -10,8 +10,8 @@ from sklearn import linear_model, metrics
 
 import minilogreg as ml
 from minilogreg import InputError, LogisticRegression
-from minilogreg.columns import Columns
-from minilogreg.splits import deal_rows
+from minilogreg.inputs.columns import Columns
+from minilogreg.selection.splits import deal_rows
 
 # The promise on probabilities. The reference fits are Newton's, run to rounding.
 PROMISE = 1e-8

@@ -11,7 +11,7 @@ import pytest
 from command_line import CLEAN, COEFFICIENTS, HEADER, PENGUINS, ROWS
 
 from minilogreg import InputError, LogisticRegression, SeparationError, TableModel, read_csv
-from minilogreg.splits import stratified_folds
+from minilogreg.selection.splits import stratified_folds
 from minilogreg.tables.encoding import CategoryColumn, Encoding, NumberColumn
 
 RECORDS = [dict(zip(HEADER, row)) for row in ROWS]

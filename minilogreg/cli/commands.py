@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from ..errors import InputError
-from ..tables.cells import printable_text
+from ..inputs.text import printable_text
+from ..reference import InputError
 from ..tables.reading import read_csv
 from ..tables.table_model import TableModel, as_table_model
 from .terminal import ProgressLine, print_notes
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from ..summary import Summary
+    from ..inference.summary import Summary
     from ..tables.table import Table
 
     CommandOptions = dict[str, Any]
@@ -39,7 +39,7 @@ def fit_command(path: str, options: CommandOptions) -> None:
         print_notes(validation.failures)
     evaluation = validation and validation.evaluation()
     if "save" in options:
-        from ..tables.modelfile import save
+        from ..deploy.modelfile import save
 
         save(model, options["save"])
     if "report" in options:
@@ -125,8 +125,8 @@ def evaluate_command(model_path: str, path: str, options: CommandOptions) -> Non
 
 
 def export_command(model_path: str, options: CommandOptions) -> None:
-    from ..tables.export import export_scorer
-    from ..tables.modelfile import load
+    from ..deploy.export import export_scorer
+    from ..deploy.modelfile import load
 
     source = export_scorer(load(model_path))
     if "output" in options:
@@ -190,7 +190,7 @@ def _split_reference(text: str, table: Table) -> tuple[str, str]:
 
 
 def _load_table_model(path: str, options: CommandOptions) -> TableModel:
-    from ..tables.modelfile import load
+    from ..deploy.modelfile import load
 
     model = as_table_model(load(path))
     if "threshold" in options or "costs" in options:

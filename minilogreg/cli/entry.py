@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 
-from ..errors import MinilogregError, SeparationError
+from ..reference import MinilogregError, SeparationError
 from .options import COMMAND_FORMS, UsageError, help_text, parse_command_line
 from .terminal import print_notes
 

@@ -9,8 +9,7 @@ from itertools import combinations
 from math import exp, log1p
 from operator import sub, truediv
 
-from .special import log1pexp, sigmoid, sigmoid_derivative
-from .vectors import Matrix, Vector, products
+from ..reference import Matrix, Vector, log1pexp, products, sigmoid, sigmoid_derivative
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from math import inf, nan
 
+from ..reference import Vector, add_scaled, inner, minus
 from .objective import Curvature, PenalisedLoss, Point
 from .solvers import line_search
-from .vectors import Vector, add_scaled, inner, minus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 from math import copysign, frexp, isfinite, ldexp, ulp
 
-from ..errors import InputError, SingularMatrixError
-from .vectors import Matrix, Vector, add_scaled, inner, norm, patternless, scaled
+from ..reference import (
+    InputError,
+    Matrix,
+    SingularMatrixError,
+    Vector,
+    add_scaled,
+    inner,
+    norm,
+    patternless,
+    scaled,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

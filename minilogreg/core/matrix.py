@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import repeat
 
-from .vectors import Matrix, Vector, inner, products
+from ..reference import Matrix, Vector, inner, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

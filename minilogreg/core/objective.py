@@ -8,10 +8,10 @@
 
 from __future__ import annotations
 
+from ..reference import Matrix, Vector, add_scaled, inner, minus, products
 from .families import Binary, Softmax
 from .linalg import Cholesky, largest_eigenvalue
 from .matrix import Design
-from .vectors import Matrix, Vector, add_scaled, inner, minus, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

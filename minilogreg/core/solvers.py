@@ -12,8 +12,8 @@ from __future__ import annotations
 from itertools import islice
 from math import inf, isfinite, isnan, nan
 
+from ..reference import Vector, add_scaled, inner, minus, norm, scaled
 from .objective import PenalisedLoss, Point, largest_move
-from .vectors import Vector, add_scaled, inner, minus, norm, scaled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from math import sqrt
 
 from ..core.linalg import Cholesky
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Vector, norm
+from ..reference import Vector, norm
 from .directions import Magnitudes, null_direction
 from .problem import Problem
 

@@ -34,7 +34,7 @@ def blame_columns(
 
 def separation_message(problem: Problem, verdict: Separated, columns: Sequence[object]) -> str:
     """Return the refusal: its kind, its columns and the remedies."""
-    from ..validation import column_list
+    from ..inputs.text import column_list
 
     one = len(columns) == 1
     subject = column_list(columns) + (" tells" if one else " together tell")

@@ -10,7 +10,7 @@ from math import exp, log1p
 from operator import getitem, mul, sub, truediv
 
 from ..core.families import Binary, Softmax
-from ..core.vectors import Matrix, Vector
+from ..reference import Matrix, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

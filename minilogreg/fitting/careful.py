@@ -7,8 +7,8 @@ from math import inf, nan
 from ..core.lasso import lasso_steps, support_of
 from ..core.objective import PenalisedLoss, Point
 from ..core.solvers import VALUE_NOISE, Solution, minimise, newton_steps
-from ..core.vectors import Vector
-from ..limits import MAX_HESSIAN
+from ..inputs.limits import MAX_HESSIAN
+from ..reference import Vector
 from .directions import Magnitudes
 from .implicit import ThriftyLoss, recast
 from .noise import is_resolved

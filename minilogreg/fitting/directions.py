@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.vectors import Vector, inner, minus
+from ..reference import Vector, inner, minus
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

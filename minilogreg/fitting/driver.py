@@ -6,8 +6,7 @@ from math import log
 
 from ..core.objective import PenalisedLoss
 from ..core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise, newton_steps
-from ..core.vectors import Vector
-from ..errors import SeparationError
+from ..reference import SeparationError, Vector
 from .careful import careful_fit, second_order_steps
 from .directions import has_far_rows
 from .implicit import ImplicitCurvature

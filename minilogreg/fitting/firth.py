@@ -6,7 +6,7 @@ from math import inf, log, nan
 
 from ..core.objective import PenalisedLoss, Point
 from ..core.solvers import lbfgs_steps
-from ..core.vectors import Vector, add_scaled, products
+from ..reference import Vector, add_scaled, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

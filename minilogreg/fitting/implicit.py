@@ -6,8 +6,8 @@ from math import isfinite, sqrt
 
 from ..core.families import Softmax
 from ..core.objective import Curvature, PenalisedLoss, largest_move
-from ..core.vectors import Matrix, Vector, add_scaled, inner, minus, products, scaled
-from ..limits import MAX_HESSIAN
+from ..inputs.limits import MAX_HESSIAN
+from ..reference import Matrix, Vector, add_scaled, inner, minus, products, scaled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

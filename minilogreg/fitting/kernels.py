@@ -15,7 +15,7 @@ from operator import add, mul
 
 from ..core.matrix import Design, symmetric
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Matrix, Vector, inner, scaled
+from ..reference import Matrix, Vector, inner, scaled
 from .implicit import recast
 
 TYPE_CHECKING = False

@@ -6,7 +6,7 @@ from math import sqrt
 
 from ..core.lasso import curvature_among, support_of
 from ..core.objective import Curvature, PenalisedLoss, Point, largest_move
-from ..core.vectors import Vector, add_scaled, patternless, products
+from ..reference import Vector, add_scaled, patternless, products
 from .implicit import ImplicitCurvature
 from .kernels import CosineDesign
 

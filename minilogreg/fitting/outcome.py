@@ -5,8 +5,7 @@ from __future__ import annotations
 from math import fsum
 
 from ..core.objective import PenalisedLoss
-from ..core.special import softmax
-from ..core.vectors import Matrix, Vector, add_scaled, minus, products
+from ..reference import Matrix, Vector, add_scaled, minus, products, softmax
 from .driver import Fit
 
 PROMISE = 1e-8

@@ -7,7 +7,7 @@ from math import log1p
 
 from ..core.families import Binary, Softmax
 from ..core.objective import PenalisedLoss
-from ..core.special import log1pexp
+from ..reference import log1pexp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

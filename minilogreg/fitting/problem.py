@@ -10,13 +10,12 @@ from __future__ import annotations
 from itertools import compress
 from math import dist, fsum, hypot, log, sqrt
 
-from ..columns import Columns, dense_column
 from ..core.families import Binary, Softmax
 from ..core.matrix import Design
 from ..core.objective import PenalisedLoss
-from ..core.vectors import Matrix, Vector, inner, products
-from ..errors import InputError
-from ..limits import MAX_MAGNITUDE
+from ..inputs.columns import Columns, dense_column
+from ..inputs.limits import MAX_MAGNITUDE
+from ..reference import InputError, Matrix, Vector, inner, products
 from .by_odds import BinaryByOdds, SoftmaxByOdds
 from .implicit import WideLoss, zero_sum
 from .sparse import SparseDesign
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
-    from ..columns import Column
+    from ..inputs.columns import Column
 
     Outcome = TypeVar("Outcome")
 

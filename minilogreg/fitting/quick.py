@@ -14,7 +14,7 @@ from math import inf, log, nan, sqrt
 
 from ..core.objective import Curvature, PenalisedLoss, Point, largest_move
 from ..core.solvers import Solution, lbfgs_steps, minimise
-from ..core.vectors import Vector, inner, minus
+from ..reference import Vector, inner, minus
 from .kernels import times_by_given_rows, with_quick_kernels
 from .noise import is_resolved
 from .sampling import hessian_plan, rough_inverse, sampled_curvature, subsample

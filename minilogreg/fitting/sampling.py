@@ -8,7 +8,7 @@ from operator import lt
 
 from ..core.matrix import Design
 from ..core.objective import Curvature, PenalisedLoss, Point
-from ..core.vectors import Matrix, Vector, products, scaled
+from ..reference import Matrix, Vector, products, scaled
 from .by_odds import BinaryByOdds, SoftmaxByOdds
 from .implicit import recast
 from .kernels import CosineDesign

@@ -12,7 +12,7 @@ from math import inf
 from operator import not_
 
 from ..core.objective import Curvature, PenalisedLoss, Point
-from ..core.vectors import Matrix, Vector, minus
+from ..reference import Matrix, Vector, minus
 from .directions import Magnitudes, null_direction
 from .implicit import HessianProduct, zero_sum
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import itemgetter
 
 from ..core.matrix import Design, symmetric
-from ..core.vectors import Matrix, Vector, inner, products
+from ..reference import Matrix, Vector, inner, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

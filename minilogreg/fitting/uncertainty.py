@@ -10,8 +10,7 @@ from math import inf, sqrt
 
 from ..core.objective import Curvature, PenalisedLoss, Point
 from ..core.solvers import lbfgs_steps
-from ..core.vectors import Vector, add_scaled, inner, norm, products, scaled
-from ..errors import ConvergenceError
+from ..reference import ConvergenceError, Vector, add_scaled, inner, norm, products, scaled
 from .careful import DIGITS
 from .driver import Fit
 from .implicit import recast

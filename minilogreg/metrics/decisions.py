@@ -7,8 +7,8 @@ from itertools import compress
 from math import isnan, nan
 from operator import eq
 
-from ..errors import InputError
-from ..validation import read_labels, read_numbers
+from ..inputs.validation import read_labels, read_numbers
+from ..reference import InputError
 from .inputs import (
     check_option,
     check_whole,

@@ -7,8 +7,8 @@ from itertools import repeat
 from math import frexp, fsum, ldexp
 from operator import eq, itemgetter, mul
 
-from ..errors import InputError
-from ..validation import read_labels, read_numbers, read_weights
+from ..inputs.validation import read_labels, read_numbers, read_weights
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from itertools import accumulate, compress, repeat
 from math import fsum, inf, log, log1p
 from operator import mul, neg, not_, sub
 
-from ..errors import InputError
+from ..reference import InputError
 from .inputs import (
     check_option,
     check_whole,

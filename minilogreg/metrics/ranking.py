@@ -8,8 +8,8 @@ from itertools import accumulate, chain, combinations, compress, islice, repeat
 from math import fsum, inf, isnan, nan
 from operator import add, mul, ne, not_, or_, sub, truediv
 
-from ..errors import InputError
-from ..validation import read_numbers
+from ..inputs.validation import read_numbers
+from ..reference import InputError
 from .inputs import (
     check_option,
     column_classes,

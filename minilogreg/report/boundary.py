@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from ..errors import InputError
+from ..inputs.validation import read_features, read_numbers
 from ..metrics.inputs import column_classes, read_probability_columns, read_truth
-from ..validation import read_features, read_numbers
+from ..reference import InputError
 from .axis import Axis
 from .chart import Chart, series_ink
 from .contours import contour_lines, contour_loops

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from operator import mul
 
-from ..errors import MinilogregError
+from ..reference import MinilogregError
 from .curves import plot_penalty_choice, plot_penalty_path
 from .figures import NO_FIGURE, show_figure, show_odds_ratio
 from .markup import html_element, html_figures, html_list, html_table
@@ -13,7 +13,7 @@ from .odds import odds_ratio_meaning, odds_terms, plot_odds_ratios
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..summary import Summary, Term
+    from ..inference.summary import Summary, Term
     from ..tables.table_model import TableModel
     from .svg import Picture
 

@@ -21,7 +21,7 @@ from .text import shorten_text, text_width, wrap_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..evaluation import Evaluation
+    from ..metrics.evaluation import Evaluation
 
 _CLASS_NAME_WIDTH = 120
 _MOST_MATRIX_CLASSES = 20

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from ..errors import InputError
-from ..limits import MAX_MAGNITUDE
-from ..validation import read_numbers
+from ..inputs.limits import MAX_MAGNITUDE
+from ..inputs.validation import read_numbers
+from ..reference import InputError
 from .axis import Axis
 from .chart import Chart, series_ink
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from itertools import cycle, groupby
 
-from ..errors import InputError
+from ..inference.summary import Term
+from ..inputs.validation import read_numbers
 from ..metrics.inputs import check_whole
-from ..summary import Term
-from ..validation import read_numbers
+from ..reference import InputError
 from .axis import Axis
 from .chart import series_ink, svg_x_axis
 from .curves import expect_plottable
@@ -34,7 +34,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..summary import Summary
+    from ..inference.summary import Summary
 
 _TERM_NAME_WIDTH, _FOREST_WIDTH = 200, 250
 

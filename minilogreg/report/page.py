@@ -22,8 +22,8 @@ from .scorecard import decision_section, headline_tiles, performance_section
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..evaluation import Evaluation
-    from ..summary import Summary
+    from ..inference.summary import Summary
+    from ..metrics.evaluation import Evaluation
     from ..tables.folding import TableValidation
     from ..tables.rows import RowAccount
     from ..tables.table_model import TableModel

@@ -6,10 +6,10 @@ import math
 from itertools import chain, repeat
 from operator import ne, truediv
 
-from ..errors import InputError
 from ..metrics.inputs import flag_class, read_probability_columns
 from ..metrics.probabilities import calibration_bins
 from ..metrics.ranking import Ranking
+from ..reference import InputError
 from .axis import Axis
 from .chart import Chart, series_ink
 from .curves import expect_plottable
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from ..evaluation import Evaluation
+    from ..metrics.evaluation import Evaluation
     from .svg import Picture
     from .thinning import Pixel
 

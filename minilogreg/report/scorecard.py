@@ -6,7 +6,7 @@ from itertools import compress, repeat
 from math import fsum, log
 from operator import ge
 
-from ..evaluation import EVALUATION_FIGURES
+from ..metrics.evaluation import EVALUATION_FIGURES
 from ..metrics.inputs import flag_class, read_probability_columns
 from .confusion import plot_confusion_matrix
 from .figures import show_count, show_figure, show_score, show_share
@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..evaluation import Evaluation
+    from ..metrics.evaluation import Evaluation
 
 _FIGURE_MEANINGS = {
     "accuracy": "Share of rows whose class was predicted rightly.",

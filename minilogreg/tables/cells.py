@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..limits import MAX_MAGNITUDE
+from ..inputs.limits import MAX_MAGNITUDE
+from ..inputs.text import printable_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +27,6 @@ def quote_cell(cell: object) -> str:
     """Return a cell or a name as a message shows it: quoted, printable and short."""
     text = str(cell)
     return f'"{printable_text(text if len(text) <= 60 else text[:57] + "...")}"'
-
-
-def printable_text(text: str) -> str:
-    """Return text with line breaks and terminal control codes spelled out."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
 
 
 def is_gap_cell(cell: Cell, missing: Container[str] = ()) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .cells import printable_text, quote_cell
+from ..inputs.text import printable_text
+from .cells import quote_cell
 from .encoding import CategoryColumn
 from .table import count_of, list_cells
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from math import isfinite
 
-from ..columns import Columns
-from .cells import is_gap_cell, level_key, printable_text, quote_cell
+from ..inputs.columns import Columns
+from ..inputs.text import printable_text
+from .cells import is_gap_cell, level_key, quote_cell
 from .notation import parse_numbers
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from typing import Any, Union
 
-    from ..columns import Column
+    from ..inputs.columns import Column
     from .cells import Cell, Level
     from .table import Table
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
-from ..selection import choose_penalty, cross_validate
+from ..reference import InputError
+from ..selection.search import choose_penalty, cross_validate
 from .encoding import CategoryColumn
 from .table import list_cells
 
@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..columns import Columns
-    from ..evaluation import Evaluation
+    from ..inputs.columns import Columns
+    from ..metrics.evaluation import Evaluation
     from ..model import LogisticRegression
-    from ..selection import PenaltyChoice, ProgressHook
+    from ..selection.search import PenaltyChoice, ProgressHook
     from .table_model import TableModel
     from .training import TableTraining
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import fsum
 from zlib import crc32
 
-from ..evaluation import Evaluation
+from ..metrics.evaluation import Evaluation
 from .cells import quote_cell
 from .encoding import CategoryColumn
 from .rows import RowAccount, read_row_weights

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, is_number_cell, level_key, quote_cell, trim_text
 from .table import list_cells, suggest_among
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from math import nan
 
-from ..limits import MAX_MAGNITUDE
+from ..inputs.limits import MAX_MAGNITUDE
 from .cells import NA_WORDS, is_gap_cell, plain_number, quote_cell, written_number
 
 TYPE_CHECKING = False

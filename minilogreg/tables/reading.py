@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 from itertools import repeat
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import quote_cell
 from .layout import find_delimiter, find_header, has_row_names
 from .packed import PackedCells

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import quote_cell
 from .table import Table, refuse_repeated_names
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, quote_cell
 
 TYPE_CHECKING = False

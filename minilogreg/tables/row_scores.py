@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

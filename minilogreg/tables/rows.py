@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
-from .cells import printable_text, quote_cell
+from ..inputs.text import printable_text
+from ..reference import InputError
+from .cells import quote_cell
 from .encoding import gap_reason
 from .notation import parse_numbers
 from .table import count_of

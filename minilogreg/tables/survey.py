@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, quote_cell
 from .encoding import GAP_CODE, CategoryColumn, NumberColumn, gap_reason
 from .levels import merge_spellings, pick_level, settle_na_words

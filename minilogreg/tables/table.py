@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import fold_text, quote_cell
 
 TYPE_CHECKING = False

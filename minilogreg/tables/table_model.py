@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..errors import InputError, SeparationError
 from ..model import LogisticRegression
+from ..reference import InputError, SeparationError
 from .cells import plain_number, quote_cell
 from .describe import describe_table_fit, one_sided_levels
 from .encoding import Encoding, NumberColumn
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
     from typing import Any, Union
 
-    from ..evaluation import Evaluation
-    from ..selection import PenaltyChoice, PenaltyPath, ProgressHook
-    from ..summary import Summary
+    from ..inference.summary import Summary
+    from ..metrics.evaluation import Evaluation
+    from ..selection.search import PenaltyChoice, PenaltyPath, ProgressHook
     from .cells import Level
     from .folding import TableValidation
     from .rows import RowAccount
@@ -219,7 +219,7 @@ class TableModel:
 
     def path(self, progress: ProgressHook | None = None) -> PenaltyPath | None:
         """Return the coefficients along a range of the penalty, or None if there is no penalty."""
-        from ..selection import penalty_path
+        from ..selection.search import penalty_path
 
         data, fitted = self.training_set(), self.estimator_
         if not (fitted.l1 or fitted.l2):
@@ -232,7 +232,7 @@ class TableModel:
 
     def term_scales(self) -> list[float]:
         """Return, for each term, what its coefficient is multiplied by when it is penalised."""
-        from ..preprocessing import StandardScaler
+        from ..selection.preprocessing import StandardScaler
 
         data = self.training_set()
         X = data.encoding.expand(data.values, len(data.y))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import fsum
 
-from ..errors import InputError
+from ..reference import InputError
 from .cells import quote_cell
 from .encoding import GAP_CODE, CategoryColumn, Encoding, NumberColumn
 from .rows import RowAccount

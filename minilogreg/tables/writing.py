@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import contextmanager, suppress
 
-from ..errors import InputError
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

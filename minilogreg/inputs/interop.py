@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .errors import InputError
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ from itertools import compress, repeat
 from math import fsum, isfinite
 from operator import ge
 
-from .errors import InputError
-from .metrics.decisions import Tally
-from .metrics.inputs import (
+from ..inputs.validation import read_numbers
+from ..reference import InputError
+from .decisions import Tally
+from .inputs import (
     check_option,
     column_classes,
     flag_class,
@@ -17,9 +18,8 @@ from .metrics.inputs import (
     read_probability_columns,
     read_truth,
 )
-from .metrics.probabilities import mean_log_loss, mean_squared_gap
-from .metrics.ranking import Ranking
-from .validation import read_numbers
+from .probabilities import mean_log_loss, mean_squared_gap
+from .ranking import Ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from itertools import compress
 from math import isfinite
 
-from .errors import InputError
-from .fitting.driver import DEFAULT_STEPS, Fit, Route
-from .fitting.problem import Problem
-from .limits import MAX_WEIGHT_RATIO, check_size
-from .validation import check_length, read_features, read_labels, read_weights, show_value
+from ..inputs.labels import why_not_classes
+from ..inputs.limits import MAX_WEIGHT_RATIO, check_size
+from ..inputs.text import show_value
+from ..inputs.validation import check_length, read_features, read_labels, read_weights
+from ..reference import InputError
+from .driver import DEFAULT_STEPS, Fit, Route
+from .problem import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
-
-MANY_LABELS = 20  # more numeric labels than this may be a measurement rather than classes
 
 
 def read_setting(name: str, value: Any, positive: bool = False) -> float:
@@ -147,13 +147,10 @@ def _classes_of(labels: list[Any]) -> list[Any]:
         raise InputError(
             f"y: there is only one class, {show_value(classes[0])}; give rows of at least two"
         )
-    if len(classes) > 2 and all(isinstance(label, (int, float)) for label in classes):
-        signs = (len(classes) > MANY_LABELS, 2 * len(classes) > len(labels))
-        if all(signs) or (any(signs) and any(label % 1 for label in classes)):
-            raise InputError(
-                f"y: {len(classes):,} different numbers in {len(labels):,} rows look continuous, "
-                "not like classes; cut them into classes, or give the labels as text"
-            )
+    if all(isinstance(label, (int, float)) for label in classes):
+        fault = why_not_classes(classes, len(labels))
+        if fault:
+            raise InputError(f"y: {fault}, or insist on classes by giving the labels as text")
     return classes
 
 

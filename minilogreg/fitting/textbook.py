@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from .core.objective import PenalisedLoss, Point
-from .core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise, newton_steps
-from .core.vectors import Matrix, Vector
-from .errors import InputError
-from .fitting.driver import DEFAULT_TOL
-from .fitting.implicit import WideLoss, zero_sum
-from .limits import MAX_HESSIAN
+from ..core.objective import PenalisedLoss, Point
+from ..core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise, newton_steps
+from ..inputs.limits import MAX_HESSIAN
+from ..inputs.validation import read_numbers
+from ..reference import InputError, Matrix, Vector
+from .driver import DEFAULT_TOL
+from .implicit import WideLoss, zero_sum
 from .training import TrainingSet, read_route
-from .validation import read_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ import json
 import os
 from math import isfinite
 
-from ..errors import InputError
 from ..model import LogisticRegression
-from .cells import MATCH_RULES, quote_cell
-from .encoding import CategoryColumn, Encoding, NumberColumn
-from .table_model import TableModel
-from .writing import atomic_file
+from ..reference import InputError
+from ..tables.cells import MATCH_RULES, quote_cell
+from ..tables.encoding import CategoryColumn, Encoding, NumberColumn
+from ..tables.table_model import TableModel
+from ..tables.writing import atomic_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from math import fsum
 
-from ..errors import InputError
 from ..model import LogisticRegression
-from .cells import NA_WORDS, level_key
-from .encoding import CategoryColumn
-from .table_model import TableModel, as_table_model
+from ..reference import InputError
+from ..tables.cells import NA_WORDS, level_key
+from ..tables.encoding import CategoryColumn
+from ..tables.table_model import TableModel, as_table_model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import compress, repeat
+from math import frexp, fsum, ldexp, sqrt
+from operator import mul, sub
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
@@ -63,3 +67,24 @@ def dense_column(column: Column, n_rows: int) -> Sequence[float]:
     for i, x in column.items():
         values[i] = x
     return values
+
+
+def mean_and_deviation(
+    values: Sequence[float], weights: Sequence[float] | None = None
+) -> tuple[float, float]:
+    """Return the weighted mean, and the standard deviation whose divisor is the total weight."""
+    if weights:
+        values, weights = list(compress(values, weights)), list(filter(None, weights))
+    low, high = min(values), max(values)
+    if low == high:  # a computed mean could differ, and leave a spread of rounding
+        return float(low), 0.0
+    # Exact changes of units, because squares overflow from 1e154 and vanish below 1e-162.
+    exponent = frexp(max(-low, high))[1]
+    values = list(map(ldexp, values, repeat(-exponent)))
+    weights = weights or [1.0] * len(values)
+    weights = list(map(ldexp, weights, repeat(-frexp(max(weights))[1])))
+    total = fsum(weights)
+    mean = fsum(map(mul, values, weights)) / total
+    gaps = list(map(sub, values, repeat(mean)))
+    deviation = sqrt(fsum(map(mul, map(mul, gaps, gaps), weights)) / total)
+    return ldexp(mean, exponent), ldexp(deviation, exponent)

@@ -8,8 +8,9 @@ from __future__ import annotations
 from itertools import chain, starmap
 from math import isfinite
 
+from ..reference import InputError
 from .columns import Columns
-from .errors import InputError
+from .text import show_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,21 +21,6 @@ if TYPE_CHECKING:
 
 PACK_ABOVE = 250_000  # cells; past the cache, each visit to one of the rows' floats is a miss
 _ROWS_WANTED = "give rows of numbers, such as [[1.5], [2.0]], or rows of {feature: number}"
-
-
-def show_value(value: object) -> str:
-    """Return a value as a message shows it: text in double quotes, and nothing too long."""
-    text = f'"{value}"' if isinstance(value, str) and value.isprintable() else repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
-
-
-def column_list(columns: Sequence[object]) -> str:
-    """Return 'column 3' or 'columns "a" and "b"', naming at most twelve."""
-    shown = [show_value(column) for column in columns[:12]]
-    if len(columns) == 1:
-        return f"column {shown[0]}"
-    last = f"{len(columns) - 12:,} more" if len(columns) > 12 else shown.pop()
-    return f"columns {', '.join(shown)} and {last}"
 
 
 def read_features(X: Any) -> Columns:

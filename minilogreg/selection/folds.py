@@ -5,12 +5,12 @@ from __future__ import annotations
 import warnings
 from operator import getitem
 
-from .columns import Columns
-from .errors import AliasWarning, InputError
-from .metrics.inputs import list_labels
+from ..fitting.training import TrainingSet, read_route
+from ..inputs.columns import Columns
+from ..inputs.validation import read_features, read_labels, read_weights
+from ..metrics.inputs import list_labels
+from ..reference import AliasWarning, InputError
 from .splits import deal_rows
-from .training import TrainingSet, read_route
-from .validation import read_features, read_labels, read_weights
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from .model import LogisticRegression
+    from ..model import LogisticRegression
 
     Preparation = Callable[[list[int], list[int]], tuple[Any, Any]]
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 from math import isfinite
 from operator import sub
 
+from ..reference import InputError, Matrix, Vector, inner
 from .columns import Columns
-from .core.vectors import Matrix, Vector, inner
-from .errors import InputError
-from .validation import as_table, column_list
+from .text import column_list
+from .validation import as_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from math import sqrt
 
-from .errors import ConvergenceError, InputError, MinilogregError, SeparationError
-from .evaluation import Evaluation
+from ..fitting.training import TrainingSet, read_setting
+from ..inputs.validation import read_labels, read_numbers, read_weights
+from ..metrics.evaluation import Evaluation
+from ..metrics.inputs import check_option, mean_over_rows
+from ..reference import ConvergenceError, InputError, MinilogregError, SeparationError
 from .folds import Fold, Folds, fit_copy, read_table_of
-from .metrics.inputs import check_option, mean_over_rows
 from .penalty_grid import PenaltyGrid, round_penalty
-from .training import TrainingSet, read_setting
-from .validation import read_labels, read_numbers, read_weights
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    from .columns import Columns
+    from ..inputs.columns import Columns
+    from ..model import LogisticRegression
     from .folds import Preparation
-    from .model import LogisticRegression
 
     ProgressHook = Callable[[int, int], None]
     Tuning = Callable[[Columns, list[Any], "list[float] | None"], LogisticRegression]

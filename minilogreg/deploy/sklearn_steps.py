@@ -5,9 +5,9 @@ What reaches the last step is then a scaled number, or a scaled indicator, of on
 
 from __future__ import annotations
 
-from ..errors import InputError
+from ..inputs.text import show_value
+from ..reference import InputError
 from ..tables.encoding import CategoryColumn
-from ..validation import show_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

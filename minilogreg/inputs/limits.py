@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .errors import InputError
+from ..reference import InputError
 
 MAX_CLASSES = 1_000
 MAX_COLUMNS = 2_000_000

@@ -6,9 +6,9 @@ from collections import Counter
 from math import ceil, floor, sqrt
 from random import Random
 
-from .errors import InputError
-from .metrics.inputs import check_whole
-from .validation import read_labels, read_numbers
+from ..inputs.validation import read_labels, read_numbers
+from ..metrics.inputs import check_whole
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from itertools import combinations, combinations_with_replacement, compress, groupby, repeat
-from math import comb, frexp, isfinite, ldexp, sqrt
+from itertools import combinations, combinations_with_replacement, groupby, repeat
+from math import comb, isfinite
 from operator import add, mul, sub, truediv
 
-from .columns import dense_column
-from .errors import InputError
-from .interop import Configurable, like_input
-from .metrics.inputs import check_whole, mean_over_rows
-from .scoring import Scorer
-from .validation import read_features, read_weights, show_value
+from ..inputs.columns import dense_column, mean_and_deviation
+from ..inputs.interop import Configurable, like_input
+from ..inputs.scoring import Scorer
+from ..inputs.text import show_value
+from ..inputs.validation import read_features, read_weights
+from ..metrics.inputs import check_whole
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from .columns import Columns
+    from ..inputs.columns import Columns
 
 MAX_PRODUCT_TERMS = 100_000
 MAX_DEGREE = 30
@@ -86,23 +87,6 @@ class Transformer(Configurable):
         return like_input(X, rows)
 
 
-def _mean_and_deviation(
-    values: Sequence[float], weights: list[float] | None
-) -> tuple[float, float]:
-    if weights:
-        values, weights = list(compress(values, weights)), list(filter(None, weights))
-    low, high = min(values), max(values)
-    if low == high:  # a computed mean could differ, and leave a spread of rounding
-        return float(low), 0.0
-    # An exact change of units, because squares overflow from 1e154 and vanish below 1e-162.
-    exponent = frexp(max(-low, high))[1]
-    values = list(map(ldexp, values, repeat(-exponent)))
-    mean = mean_over_rows(values, weights)
-    gaps = list(map(sub, values, repeat(mean)))
-    deviation = sqrt(mean_over_rows(list(map(mul, gaps, gaps)), weights))
-    return ldexp(mean, exponent), ldexp(deviation, exponent)
-
-
 class StandardScaler(Transformer):
     """Subtract each column's mean and divide by its standard deviation, whose divisor is n.
 
@@ -121,7 +105,7 @@ class StandardScaler(Transformer):
         table = read_features(X)
         weights = read_weights(sample_weight, len(table))
         moments = [
-            _mean_and_deviation(dense_column(column, len(table)), weights)
+            mean_and_deviation(dense_column(column, len(table)), weights)
             for column in table.columns
         ]
         self.mean_ = [mean for mean, _ in moments]

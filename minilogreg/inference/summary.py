@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import exp, inf, isfinite
 
+from ..inputs.text import text_table
 from .distributions import normal_p_value
 
 TYPE_CHECKING = False
@@ -110,15 +111,7 @@ class Summary:
             if term.aliased:
                 cells = ["aliased"] + [""] * (len(cells) - 1)
             rows.append([str(term.label), term.name][-words:] + cells)
-        widths = [max(map(_width, column)) for column in zip(*rows)]
-        lines = []
-        for row in rows:
-            gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths)]
-            padded = [
-                c + gap if j < words else gap + c for j, (c, gap) in enumerate(zip(row, gaps))
-            ]
-            lines.append("  ".join(padded).rstrip())
-        return "\n".join(lines)
+        return text_table(rows, words)
 
     def _statistics(self) -> str:
         def line(figures: dict[str, float | None]) -> str:
@@ -159,12 +152,3 @@ def _cell(key: str, value: float | None) -> str:
     if key == "odds_ratio" and not 1e-300 < value < 1e300:
         return "<1e-300" if value < 1 else ">1e+300"
     return f"{value:.2f}" if key == "z" else f"{value:.5g}"
-
-
-def _width(text: str) -> int:
-    """Return the columns that text takes on a terminal."""
-    if text.isascii():
-        return len(text)
-    from unicodedata import combining, east_asian_width
-
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

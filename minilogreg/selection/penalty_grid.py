@@ -6,15 +6,15 @@ from itertools import repeat
 from math import ceil, log10, sqrt
 from operator import mul, sub, truediv
 
-from .errors import InputError
-from .metrics.inputs import flag_class, unit_weights
+from ..metrics.inputs import flag_class, unit_weights
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .columns import Column
-    from .training import TrainingSet
+    from ..fitting.training import TrainingSet
+    from ..inputs.columns import Column
 
 PATH_LENGTH = 20
 MAX_SEARCH_LENGTH = 60

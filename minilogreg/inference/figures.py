@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from math import fsum, log, log1p, sqrt
 
-from .core.objective import PenalisedLoss
-from .core.vectors import Matrix, Vector, inner, minus
+from ..core.objective import PenalisedLoss
+from ..fitting.training import Evidence, read_setting, read_switch
+from ..fitting.uncertainty import uncertainties
+from ..inputs.text import show_value
+from ..reference import InputError, Matrix, Vector, inner, minus
 from .distributions import chi_squared_p_value, normal_limit
-from .errors import InputError
-from .fitting.uncertainty import uncertainties
 from .summary import Summary, Term
-from .training import Evidence, read_setting, read_switch
-from .validation import show_value
 
 _NOTES = {
     "unfinished": "No tests: with tol=None the fit does not claim to be the optimum.",

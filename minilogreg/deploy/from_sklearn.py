@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from math import fsum
 
-from ..errors import InputError
+from ..inputs.text import show_value
 from ..model import LogisticRegression
+from ..reference import InputError
 from ..tables.encoding import CategoryColumn, Encoding, NumberColumn
 from ..tables.table_model import TableModel
-from ..validation import show_value
-from .steps import (
+from .sklearn_steps import (
     TracedColumn,
     check_step_width,
     fitted_attribute,
@@ -25,7 +25,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..core.vectors import Matrix, Vector
+    from ..reference import Matrix, Vector
 
 
 def from_sklearn(estimator: Any, target: str = "y") -> Any:

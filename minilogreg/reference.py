@@ -1,16 +1,121 @@
-"""The sigmoid and its relatives, accurate over the whole range of floats.
-
-Nothing is clipped and nothing overflows: exp only ever sees an argument <= 0. An infinite
-argument gives the limit. NaN, or an argument outside the domain, gives NaN. [NUM-12]
-"""
+"""The ways in which a fit is refused."""
 
 from __future__ import annotations
 
+import math
+import sys
 from math import atanh, exp, fsum, inf, log, log1p, nan
+from operator import mul, sub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
+
+
+class MinilogregError(ValueError):
+    """The base of every refusal. Its message gives the place, the cause and the remedy."""
+
+
+class InputError(MinilogregError):
+    """The data or the settings are malformed, or past a stated limit."""
+
+
+class SeparationError(MinilogregError):
+    """The classes are separated, so no finite coefficients minimise the loss.
+
+    `kind` is "complete" or "quasi-complete". `columns` holds the columns that separate the
+    classes: their names where X has names, otherwise their positions.
+    """
+
+    def __init__(self, message: str, kind: str = "", columns: Sequence[object] = ()) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.columns = list(columns)
+
+
+class ConvergenceError(MinilogregError):
+    """The solver stopped short of the optimum. `coef` and `intercept` are its last iterate."""
+
+    def __init__(
+        self,
+        message: str,
+        coef: Sequence[Sequence[float]] = (),
+        intercept: Sequence[float] = (),
+        loss_history: Sequence[float] = (),
+    ) -> None:
+        super().__init__(message)
+        self.coef = [list(row) for row in coef]
+        self.intercept = list(intercept)
+        self.loss_history = list(loss_history)
+
+
+class SingularMatrixError(MinilogregError):
+    """A linear system has no single solution, to working precision."""
+
+    def __str__(self) -> str:
+        return "solve: A is singular to working precision; remove the rows that others imply"
+
+
+class AliasWarning(UserWarning):
+    """A column is a combination of earlier ones, and its coefficient was set to 0."""
+
+
+Vector = list[float]
+Matrix = list[Vector]
+
+if sys.version_info >= (3, 12):
+    inner = math.sumprod
+else:
+
+    def inner(a: Iterable[float], b: Iterable[float], /) -> float:
+        """Return Σ aᵢ·bᵢ, for vectors known to be equally long."""
+        total: float = sum(map(mul, a, b))
+        return total
+
+
+def dot(a: Sequence[float], b: Sequence[float]) -> float:
+    """Return Σ aᵢ·bᵢ. [LIN-1]
+
+    >>> dot([1, 2], [3, 4])
+    11.0
+    """
+    if len(a) != len(b):
+        raise InputError(f"dot: a has {len(a)} numbers and b has {len(b)}; give equal lengths")
+    return float(inner(a, b))
+
+
+def norm(a: Iterable[float]) -> float:
+    """Return √Σ aᵢ², even where the squares would overflow or vanish. [LIN-2]
+
+    >>> norm([3.0, 4.0])
+    5.0
+    """
+    return math.hypot(*a)
+
+
+def scaled(t: float, a: Iterable[float]) -> Vector:
+    """Return t·a."""
+    return [t * x for x in a]
+
+
+def add_scaled(a: Iterable[float], t: float, b: Iterable[float]) -> Vector:
+    """Return a + t·b."""
+    return [x + t * y for x, y in zip(a, b)]
+
+
+def minus(a: Iterable[float], b: Iterable[float]) -> Vector:
+    """Return a − b."""
+    return list(map(sub, a, b))
+
+
+def products(a: Iterable[float], b: Iterable[float]) -> Vector:
+    """Return each aᵢ·bᵢ."""
+    return list(map(mul, a, b))
+
+
+def patternless(size: int) -> Vector:
+    """Return a fixed vector that no design is orthogonal to by symmetry: sin 1, sin 4, sin 9…"""
+    return [math.sin(k * k) for k in range(1, size + 1)]
 
 
 def sigmoid(z: float) -> float:
@@ -141,3 +246,10 @@ def categorical_cross_entropy(scores: Sequence[float], label: int) -> float:
     1000.0
     """
     return 0.0 - log_softmax(scores)[label] if 0 <= label < len(scores) else nan
+
+
+def decide(probabilities: Sequence[float], threshold: float = 0.5) -> int:
+    """Return the likeliest class or, of two, the second from `threshold` upwards. [DEC-1]"""
+    if len(probabilities) == 2:
+        return int(probabilities[1] >= threshold)
+    return probabilities.index(max(probabilities))

@@ -1,1 +1,0 @@
-"""Fitted scikit-learn models as ours. They are read by their attributes; nothing is imported."""

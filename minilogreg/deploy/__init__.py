@@ -1,0 +1,1 @@
+"""Models in and out: model files, exported scorers, and models from scikit-learn."""

@@ -1,0 +1,1 @@
+"""The covariance matrix, and all that follows from it."""

@@ -1,0 +1,1 @@
+"""Whatever users pass, checked once; the limits."""

@@ -1,0 +1,1 @@
+"""Splits, folds, the penalty search, scaling and products."""
