@@ -62,6 +62,7 @@ def run_vector(vector: Vector, implementation: Implementation, shrink: bool = Fa
     judge, got = Judge(), None
     try:
         implementation.require({CLAUSES[vector["clause"]].capability} - {""})
+        implementation.require({"diagnosis"} if vector["clause"] == "REF-2" else set())
         if "identity" in vector:
             IDENTITIES[vector["identity"]](implementation.call, judge, **vector["args"])
         else:

@@ -57,14 +57,18 @@ class Implementation:
                 + ", ".join(sorted(CAPABILITIES))
             )
         self.capabilities = frozenset(declared)
+        self.lacks = list(getattr(adapter, "lacks", ()))
 
     def require(self, needed: set[str]) -> None:
+        for lacked in needed.intersection(self.lacks):
+            raise Unsupported(f"declares that it lacks {lacked}")
+        needed = needed & CAPABILITIES
         if not needed <= self.capabilities:
             raise Unsupported("does not declare " + ", ".join(sorted(needed - self.capabilities)))
 
     def call(self, op: str, **args: Any) -> Any:
         """Return the result, or raise Refused, Unsupported, Crashed or TimedOut."""
-        self.require(needs(op, args))
+        self.require({f"{op}()", *needs(op, args)})
         sent = {
             name: plain(value)
             for name, value in with_defaults(op, args).items()

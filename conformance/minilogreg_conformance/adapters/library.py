@@ -4,41 +4,87 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import inspect
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..protocol import CAPABILITIES, CAPABILITY_OF, Refused
+from ..protocol import CAPABILITY_OF, Refused
 
 _TERM_FIGURES = "coef std_err p_value ci_low ci_high"
 _MODEL_FIGURES = "log_likelihood deviance null_deviance aic bic mcfadden_r2 lr_statistic lr_p_value"
 _REFUSALS = {
+    "SeparationError": "separation",
     "InputError": "input",
     "ConvergenceError": "convergence",
     "SingularMatrixError": "singular",
 }
+# The public name, method or argument by which a copy offers each capability of its estimator.
+_SIGNS = {
+    **dict.fromkeys(["coefficients", "softmax", "labels", "aliasing", "refusals"], "fit"),
+    "weights": "sample_weight",
+    "l2": "l2",
+    "l1": "l1",
+    "no_intercept": "fit_intercept",
+    "decisions": "predict",
+    "step_limit": "max_iter",
+    "inference": "summary",
+}
+
+
+def _offered(library: Any) -> tuple[set[str], list[Any]]:
+    """Return a copy's capabilities, and what it lacks within them, from names and signatures."""
+    public = getattr(library, "__all__", dir(library))
+    names = {name for name in public if hasattr(library, name)}
+    operations = names & set(CAPABILITY_OF)
+    if "Objective" in names:
+        operations |= {"loss", "gradient", "hessian"}
+    signs: set[str] = set()
+    if "LogisticRegression" in names:
+        estimator = library.LogisticRegression
+        signs = {*dir(estimator), *_arguments(estimator), *_arguments(estimator.fit)}
+        operations |= {"fit", "inference"} if "summary" in signs else {"fit"}
+    if not operations:
+        raise LookupError("it has none of minilogreg's public names")
+    capabilities = {capability for capability, sign in _SIGNS.items() if sign in signs}
+    capabilities |= {CAPABILITY_OF[op] for op in operations - {"fit"}}
+    if capabilities & {"objective", "metrics"}:
+        capabilities |= {"softmax", "weights"}
+    if "objective" in capabilities:
+        capabilities |= {"l2", "no_intercept"}
+    due = ["fit", *(op for op, capability in CAPABILITY_OF.items() if capability in capabilities)]
+    lacks = [f"{op}()" for op in due if op not in operations]
+    # The reference's estimator, which has no choice of solver, refuses separated rows unexplained.
+    return capabilities, lacks + ["diagnosis"] * bool(signs and "solver" not in signs)
+
+
+def _arguments(function: Any) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
+def _diagnosis(error: Any) -> dict[str, Any]:
+    return {"separation": error.kind, "columns": error.columns} if hasattr(error, "kind") else {}
 
 
 class Library:
+    """Any copy: the package, a bundle of some names, or reference.py alone."""
+
     name = "minilogreg"
-    capabilities = CAPABILITIES
 
     def __init__(self, library: Any = None) -> None:
         self._library = library or importlib.import_module("minilogreg")
-        self.estimator = self._library.LogisticRegression
-        self.version = self._library.__version__
+        self.version = getattr(self._library, "__version__", "")
+        self.estimator: Any = getattr(self._library, "LogisticRegression", None)
+        self.capabilities, self.lacks = _offered(self._library)
 
     @contextlib.contextmanager
     def _refusals(self) -> Iterator[None]:
         try:
             yield
-        except self._library.SeparationError as error:
-            details = {"separation": error.kind, "columns": error.columns}
-            raise Refused("separation", str(error), **details) from None
-        except self._library.MinilogregError as error:
+        except ValueError as error:
             for name, kind in _REFUSALS.items():
-                if isinstance(error, getattr(self._library, name)):
-                    raise Refused(kind, str(error)) from None
+                if isinstance(error, getattr(self._library, name, ())):
+                    raise Refused(kind, str(error), **_diagnosis(error)) from None
             raise
 
     def __getattr__(self, op: str) -> Callable[..., Any]:
