@@ -7,9 +7,11 @@ from math import fsum, isfinite
 from .fitting.driver import DEFAULT_TOL, Fit, Route, run_fit
 from .fitting.outcome import in_user_units, misplaced_row
 from .fitting.problem import Problem
-from .fitting.training import Evidence, TrainingSet, read_route, read_setting
+from .fitting.training import Evidence, TrainingSet, read_route
+from .inputs.classes import order_is_in_doubt, with_classes
 from .inputs.interop import Classifier, like_input
 from .inputs.scoring import Scorer
+from .inputs.settings import check_probability
 from .inputs.text import column_list, show_value
 from .inputs.validation import check_length, read_labels, read_weights
 from .reference import (
@@ -18,6 +20,7 @@ from .reference import (
     InputError,
     Matrix,
     Vector,
+    decide,
     log_sigmoid,
     log_softmax,
     products,
@@ -114,6 +117,7 @@ class LogisticRegression(Classifier):
             delattr(self, name)
         rows = [list(map(float, row)) for row in coef]
         self._classes = list(classes)
+        self._order_in_doubt = order_is_in_doubt(self._classes)
         self.classes_: Any = list(self._classes)
         self.coef_: Any = [list(row) for row in rows]
         self.centres_ = list(map(float, centres))
@@ -138,10 +142,8 @@ class LogisticRegression(Classifier):
 
     def predict_proba(self, X: Any) -> Any:
         """Return each row's probabilities, in the order of `classes_`."""
-        scores = self._scores(X)
-        if len(scores) == 1:
-            return like_input(X, [[sigmoid(-z), sigmoid(z)] for z in scores[0]])
-        return like_input(X, list(map(softmax, zip(*scores))))
+        rows = self._probabilities(X)
+        return like_input(X, with_classes(rows, self._classes) if self._order_in_doubt else rows)
 
     def predict_log_proba(self, X: Any) -> Any:
         """Return the logarithms of `predict_proba`, finite even where those round to 0."""
@@ -197,16 +199,18 @@ class LogisticRegression(Classifier):
         self._require_fit()
         return self._scorer.scores(X)
 
-    def _decisions(self, X: Any, threshold: float) -> list[Any]:
-        threshold = read_setting("threshold", threshold)
-        if threshold > 1:
-            raise InputError(f"threshold: got {threshold}; give a probability, from 0 to 1")
+    def _probabilities(self, X: Any) -> Matrix:
         scores = self._scores(X)
         if len(scores) == 1:
-            return [self._classes[sigmoid(z) >= threshold] for z in scores[0]]
-        if threshold != 0.5:
+            return [[sigmoid(-z), sigmoid(z)] for z in scores[0]]
+        return list(map(softmax, zip(*scores)))
+
+    def _decisions(self, X: Any, threshold: float) -> list[Any]:
+        threshold = check_probability("threshold", threshold)
+        rows = self._probabilities(X)
+        if threshold != 0.5 and len(self._classes) > 2:
             raise InputError("threshold: it applies to two classes only; leave it out")
-        return [self._classes[z.index(max(z))] for z in zip(*scores)]
+        return [self._classes[decide(row, threshold)] for row in rows]
 
     def _intercepts(self, coef: Matrix, offsets: Vector, centres: Vector) -> Vector:
         raw = _at_origin(coef, offsets, centres)

@@ -6,10 +6,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+# ASCII's and Latin-1's controls, Unicode's line breaks and changes of direction, and surrogates.
+_CONTROLS = [(0, 0x1F), (0x7F, 0x9F), (0x2028, 0x202E), (0x2066, 0x2069), (0xD800, 0xDFFF)]
+
 
 def printable_text(text: str) -> str:
     """Return text with line breaks and terminal control codes spelled out."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
+    if text.isprintable():
+        return text
+    return "".join(
+        repr(c)[1:-1] if any(a <= ord(c) <= b for a, b in _CONTROLS) else c for c in text
+    )
+
+
+def printable_lines(text: str) -> str:
+    """Return text with every control code but the line break spelled out."""
+    return "\n".join(map(printable_text, text.split("\n")))
 
 
 def show_value(value: object) -> str:

@@ -5,7 +5,8 @@ Arrays, data frames and sparse matrices are recognised by their methods, never i
 
 from __future__ import annotations
 
-from itertools import chain, starmap
+from collections import Counter
+from itertools import chain, combinations, starmap
 from math import isfinite
 
 from ..reference import InputError
@@ -88,6 +89,21 @@ def check_length(what: str, length: int, n_rows: int) -> None:
         raise InputError(
             f"{what} has {length:,} entries for {n_rows:,} rows; give one for each row"
         )
+
+
+def check_row_order(**arguments: Any) -> None:
+    """Refuse pandas objects whose indexes hold the same labels in different orders.
+
+    Rows are paired by position, where pandas would pair them by label.
+    """
+    indexed = [(name, value.index) for name, value in arguments.items() if hasattr(value, "iloc")]
+    for (first, ours), (second, theirs) in combinations(indexed, 2):
+        if not ours.equals(theirs) and Counter(ours) == Counter(theirs):
+            raise InputError(
+                f"{second}: its index has the labels of {first}'s in another order; pass "
+                f"{second}.loc[{first}.index] to pair rows by label, or {second}.to_numpy() to "
+                "pair them by position"
+            )
 
 
 def read_labels(y: Any, what: str = "y") -> list[Any]:

@@ -7,11 +7,11 @@ from itertools import compress
 from math import isnan, nan
 from operator import eq
 
+from ..inputs.settings import check_option, check_whole
+from ..inputs.text import printable_text
 from ..inputs.validation import read_labels, read_numbers
 from ..reference import InputError
 from .inputs import (
-    check_option,
-    check_whole,
     list_labels,
     mean_over_rows,
     positive_label,
@@ -117,7 +117,7 @@ def _read_decisions(
     y_true: Any, y_pred: Any, sample_weight: Any
 ) -> tuple[list[Any], list[Any], list[float] | None]:
     predicted = read_labels(y_pred, "y_pred")
-    y, weights = read_truth(y_true, sample_weight, len(predicted), "y_pred")
+    y, weights = read_truth(y_true, sample_weight, len(predicted), "y_pred", y_pred)
     try:
         sorted([y[0], predicted[0]])
     except TypeError:
@@ -297,6 +297,7 @@ def _classification_text(
     overall: list[tuple[str, dict[str, float]]],
     digits: int,
 ) -> str:
+    by_class = [(printable_text(name), row) for name, row in by_class]
     width = max(len(name) for name, _ in by_class + overall)
 
     def line(name: str, cells: Sequence[str]) -> str:

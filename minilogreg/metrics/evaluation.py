@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from itertools import compress, repeat
 from math import fsum, isfinite
-from operator import ge
 
-from ..inputs.validation import read_numbers
-from ..reference import InputError
+from ..inputs.classes import with_classes
+from ..inputs.settings import check_option, check_probability, check_switch
+from ..inputs.text import printable_lines, text_table
+from ..inputs.validation import check_length
+from ..reference import InputError, categorical_cross_entropy, decide, log1pexp
 from .decisions import Tally
 from .inputs import (
-    check_option,
-    column_classes,
-    flag_class,
+    Scored,
     list_labels,
+    mean_over_rows,
     read_class_list,
-    read_probability_columns,
-    read_truth,
+    read_score_columns,
 )
 from .probabilities import mean_log_loss, mean_squared_gap
 from .ranking import Ranking
@@ -47,12 +47,27 @@ def _mean_if_defined(values: Sequence[float]) -> float | None:
     return fsum(values) / len(values) if all(map(isfinite, values)) else None
 
 
+def score_losses(y: Sequence[Any], scores: Any, classes: Sequence[Any]) -> list[float]:
+    """Return each row's −log p(true class) from a model's `decision_function`."""
+    columns = read_score_columns(scores, "scores")
+    check_length("scores", len(columns[0]), len(y))
+    if len(columns) == 1 and len(classes) == 2:
+        return [log1pexp(-z if label == classes[1] else z) for z, label in zip(columns[0], y)]
+    if len(columns) != len(classes):
+        raise InputError("scores: expected one for each class; pass decision_function's output")
+    place = {label: k for k, label in enumerate(classes)}
+    return list(map(categorical_cross_entropy, zip(*columns), map(place.__getitem__, y)))
+
+
 class Evaluation:
     """Figures for rows with true labels `y` and a row of `probabilities` in the order of `classes`.
 
     With two classes the second is the positive one, predicted from `threshold` upwards. With more,
     the likeliest class is predicted, and the figures that belong to a class are averaged over the
     classes that have rows. A figure with no finite value is None, and `notes` says why.
+
+    Give a model's `scores`, its `decision_function`, to take the log-loss from them: it then stays
+    finite where a probability rounds to 0. `counts` says that the weights are numbers of rows.
 
     >>> result = Evaluation(["a", "b", "b"], [[0.9, 0.1], [0.6, 0.4], [0.2, 0.8]], ["a", "b"])
     >>> result.auc, result.recall, result.confusion
@@ -67,35 +82,37 @@ class Evaluation:
         threshold: float = 0.5,
         sample_weight: Any = None,
         basis: str = "new rows",
+        *,
+        scores: Any = None,
+        counts: bool = False,
     ) -> None:
         check_option("basis", basis, tuple(EVALUATION_HEADINGS))
         self.basis = basis
-        self.threshold = read_numbers([threshold], "threshold")[0]
-        if not 0.0 <= self.threshold <= 1.0:
-            raise InputError(f"threshold: expected a probability from 0 to 1, got {threshold!r}")
-        if hasattr(probabilities, "__next__"):
-            probabilities = list(probabilities)
-        self.probabilities = probabilities
-        columns = read_probability_columns(probabilities, "probabilities")
-        self.y, self.sample_weight = read_truth(y, sample_weight, len(columns[0]), "probabilities")
+        self.threshold = check_probability("threshold", threshold)
+        self.counts = check_switch("counts", counts)
         self.classes = read_class_list(classes, "classes")
+        data = Scored(y, probabilities, sample_weight, self.classes, "probabilities")
+        self.columns = columns = data.as_probabilities().columns
+        self.y, self.sample_weight = data.y, data.weights
         if not 2 <= len(self.classes) == len(columns):
             raise InputError(
                 f"probabilities: expected a column for each of two or more classes, got "
                 f"{len(columns)} for {list_labels(self.classes)}; pass the output of predict_proba"
             )
-        column_classes(self.y, self.classes, len(columns), "probabilities")
+        flags = data.flags()
         self.rows = len(self.y)
         self.notes: list[str] = []
-        self._judge_probabilities(columns, self._judge_decisions(columns))
+        self._judge_probabilities(flags, self._judge_decisions(), scores)
 
-    def _judge_decisions(self, columns: Sequence[Sequence[float]]) -> list[int]:
+    @property
+    def probabilities(self) -> list[list[float]]:
+        """Return each row's probabilities, in the order of `classes`."""
+        return with_classes(zip(*self.columns), self.classes)
+
+    def _judge_decisions(self) -> list[int]:
         """Set the figures of the predicted labels. Return the places of the classes judged."""
         classes = self.classes
-        if len(classes) == 2:
-            chosen = map(ge, columns[1], repeat(self.threshold))
-        else:
-            chosen = map(tuple.index, zip(*columns), map(max, *columns))
+        chosen = map(decide, zip(*self.columns), repeat(self.threshold))
         tally = Tally(self.y, list(map(classes.__getitem__, chosen)), self.sample_weight)
         self.confusion = tally.matrix(classes)
         self.accuracy = tally.pooled("recall", classes)
@@ -115,10 +132,13 @@ class Evaluation:
         self.precision, self.recall, self.f1 = map(averaged, ("precision", "recall", "f1-score"))
         return places
 
-    def _judge_probabilities(self, columns: Sequence[Sequence[float]], places: list[int]) -> None:
-        weights = self.sample_weight
-        flags = [flag_class(self.y, label) for label in self.classes]
-        self.log_loss = _mean_if_defined([mean_log_loss(flags, columns, weights)])
+    def _judge_probabilities(self, flags: list[bytes], places: list[int], scores: Any) -> None:
+        columns, weights = self.columns, self.sample_weight
+        if scores is None:
+            loss = mean_log_loss(flags, columns, weights)
+        else:
+            loss = mean_over_rows(score_losses(self.y, scores, self.classes), weights)
+        self.log_loss = _mean_if_defined([loss])
         if self.log_loss is None:
             self.notes.append("Log-loss is infinite: a row's true class was given probability 0.")
         scored = [1] if len(columns) == 2 else range(len(columns))
@@ -147,16 +167,12 @@ class Evaluation:
             "notes": list(self.notes),
         }
 
-    def _confusion_lines(self) -> list[str]:
+    def _confusion_table(self) -> str:
         names = list(map(str, self.classes))
         cells = [["actual \\ predicted", *names]]
         for name, row in zip(names, self.confusion):
             cells.append([name, *(f"{x:.0f}" if 1e5 <= x < 1e15 else f"{x:.6g}" for x in row)])
-        widths = [max(map(len, column)) for column in zip(*cells)]
-        return [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-            for row in cells
-        ]
+        return text_table(cells)
 
     def __str__(self) -> str:
         kind = "" if self.sample_weight is None else "weighted "
@@ -173,7 +189,7 @@ class Evaluation:
         for name, title in EVALUATION_FIGURES.items():
             value = getattr(self, name)
             lines.append(f"{title:<18} {'see note' if value is None else format(value, '.4f')}")
-        lines += ["", *self._confusion_lines()]
-        return "\n".join([*lines, "", *self.notes] if self.notes else lines)
+        lines += ["", self._confusion_table()]
+        return printable_lines("\n".join([*lines, "", *self.notes] if self.notes else lines))
 
     __repr__ = __str__

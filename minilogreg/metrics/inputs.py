@@ -7,7 +7,8 @@ from itertools import repeat
 from math import frexp, fsum, ldexp
 from operator import eq, itemgetter, mul
 
-from ..inputs.validation import read_labels, read_numbers, read_weights
+from ..inputs.classes import order_is_in_doubt
+from ..inputs.validation import check_row_order, read_labels, read_numbers, read_weights
 from ..reference import InputError
 
 TYPE_CHECKING = False
@@ -25,26 +26,16 @@ def warn_undefined(message: str) -> None:
     warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
 
 
-def check_option(name: str, value: object, options: Sequence[object]) -> None:
-    if value not in options:
-        raise InputError(f"{name}: expected one of {list(options)}, got {value!r}")
-
-
-def check_whole(name: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{name}: expected a whole number of at least {least}, got {value!r}")
-    return int(value)
-
-
 def list_labels(labels: Sequence[object]) -> str:
     """Return a few labels, for a message."""
     return ", ".join(map(repr, labels[:6])) + (", ..." if len(labels) > 6 else "")
 
 
 def read_truth(
-    y_true: Any, sample_weight: Any, n_rows: int, other: str
+    y_true: Any, sample_weight: Any, n_rows: int, other: str, values: Any
 ) -> tuple[list[Any], list[float] | None]:
-    """Return the true labels and their weights, which go with `n_rows` of the argument `other`."""
+    """Return the true labels and their weights, which go with the `values` of argument `other`."""
+    check_row_order(**{"y_true": y_true, other: values, "sample_weight": sample_weight})
     y = read_labels(y_true, "y_true")
     if len(y) != n_rows:
         raise InputError(f"y_true has {len(y)} rows and {other} has {n_rows}; give one for each")
@@ -65,14 +56,69 @@ def read_class_list(labels: Any, what: str = "labels") -> list[Any]:
     return classes
 
 
+class Scored:
+    """True labels `y` and their `weights`, beside a column of scores or a column for each class.
+
+    `labels` is the columns' classes if the caller or the rows themselves say, and otherwise None.
+    """
+
+    def __init__(
+        self, y_true: Any, values: Any, sample_weight: Any, labels: Any, what: str = "y_score"
+    ) -> None:
+        if hasattr(values, "__next__"):
+            values = list(values)
+        self.what, self.columns = what, read_score_columns(values, what)
+        self.y, self.weights = read_truth(y_true, sample_weight, len(self.columns[0]), what, values)
+        own = _classes_of_rows(values, what) if len(self.columns) > 1 else None
+        self.labels = own if labels is None else read_class_list(labels)
+        if own and self.labels and set(own) == set(self.labels):
+            self.columns = [self.columns[own.index(label)] for label in self.labels]
+
+    def as_probabilities(self) -> Scored:
+        """Refuse scores that are not probabilities."""
+        _check_probabilities(self.columns, self.what)
+        return self
+
+    def flags(self) -> list[bytes]:
+        """Return, for each column, 1 in the rows of its class."""
+        return [flag_class(self.y, label) for label in self._classes(len(self.columns))]
+
+    def positive(self, pos_label: Any) -> tuple[bytes, list[float]]:
+        """Return the flags of the positive rows and their class's scores, of one column or two."""
+        y, columns = self.y, self.columns
+        if len(columns) == 1 and self.labels is None:
+            return flag_class(y, positive_label(sorted(set(y)), pos_label)), columns[0]
+        one_of_two = self.labels is None and set(y) in ({0}, {1}) and len(columns) == 2
+        classes = [0, 1] if one_of_two else self._classes(max(len(columns), 2))
+        positive = positive_label(classes, classes[1] if pos_label is None else pos_label)
+        return flag_class(y, positive), columns[classes.index(positive) if len(columns) > 1 else 0]
+
+    def _classes(self, width: int) -> list[Any]:
+        classes = column_classes(self.y, self.labels, width, self.what)
+        if self.labels is None and order_is_in_doubt(classes):
+            raise InputError(
+                f"{self.what}: a TableModel and a LogisticRegression put the classes "
+                f"{list_labels(classes)} in different orders; pass labels=model.classes_"
+            )
+        return classes
+
+
+def _classes_of_rows(rows: Any, what: str) -> list[Any] | None:
+    """Return the classes that rows of `ClassProbabilities` know."""
+    if not isinstance(rows, (list, tuple)):
+        return None
+    orders = set(map(getattr, rows, repeat("classes"), repeat(()))) - {()}
+    if len(orders) > 1:
+        raise InputError(f"{what}: its rows are of models whose classes differ; judge each apart")
+    return list(orders.pop()) if orders else None
+
+
 def read_score_columns(values: Any, what: str) -> list[list[float]]:
     """Return a number a row as one column, or a row of numbers a row as a column a class."""
-    if hasattr(values, "to_numpy"):
-        values = values.to_numpy()
+    if hasattr(values, "columns"):
+        values = values.__array__()
     if getattr(values, "ndim", 1) == 2 and values.shape[1]:
         return [read_numbers(column, f"{what}[:, {k}]") for k, column in enumerate(values.T)]
-    if hasattr(values, "__next__"):
-        values = list(values)
     first = values[0] if isinstance(values, (list, tuple)) and values else None
     if not hasattr(first, "__len__") or isinstance(first, (str, bytes, dict, set)):
         return [read_numbers(values, what)]
@@ -86,8 +132,7 @@ def read_score_columns(values: Any, what: str) -> list[list[float]]:
     raise InputError(f"{what}: its rows differ in form; give every row one number for each class")
 
 
-def read_probability_columns(values: Any, what: str) -> list[list[float]]:
-    columns = read_score_columns(values, what)
+def _check_probabilities(columns: list[list[float]], what: str) -> None:
     for column in columns:
         if column and (min(column) < 0.0 or max(column) > 1.0):
             row = next(i for i, p in enumerate(column) if not 0.0 <= p <= 1.0)
@@ -104,7 +149,6 @@ def read_probability_columns(values: Any, what: str) -> list[list[float]]:
                     f"{what}, row {totals.index(total)}: the probabilities sum to {total:.6g}, "
                     "not 1; give one column for every class"
                 )
-    return columns
 
 
 def positive_label(classes: Sequence[Any], pos_label: Any) -> Any:
@@ -120,6 +164,11 @@ def positive_label(classes: Sequence[Any], pos_label: Any) -> Any:
         if pos_label not in classes and (len(classes) == 2 or not same_kind):
             raise InputError(f"pos_label: expected one of {list(classes)}, got {pos_label!r}")
         return pos_label
+    if order_is_in_doubt(classes):
+        raise InputError(
+            f"either label could be the positive one: a TableModel takes {classes[0]!r} and a "
+            f"LogisticRegression takes {classes[1]!r}; pass pos_label=model.classes_[1]"
+        )
     if len(classes) == 2:
         return classes[1]
     if classes[0] in (-1, 0, 1):
@@ -157,19 +206,6 @@ def column_classes(y: Sequence[Any], labels: Any, width: int, what: str) -> list
 def flag_class(y: Iterable[Any], label: Any) -> bytes:
     """Return 1 for each row of this class and 0 for the others."""
     return bytes(map(eq, y, repeat(label.item() if hasattr(label, "item") else label)))
-
-
-def positive_column(
-    y: Sequence[Any], columns: Sequence[list[float]], pos_label: Any, labels: Any, what: str
-) -> tuple[bytes, list[float]]:
-    """Return the flags of the positive rows and their class's scores, from one column or two."""
-    if len(columns) == 1 and labels is None:
-        return flag_class(y, positive_label(sorted(set(y)), pos_label)), columns[0]
-    if labels is None and set(y) in ({0}, {1}) and len(columns) == 2:
-        labels = [0, 1]
-    classes = column_classes(y, labels, max(len(columns), 2), what)
-    positive = positive_label(classes, pos_label)
-    return flag_class(y, positive), columns[classes.index(positive) if len(columns) > 1 else 0]
 
 
 def unit_weights(weights: Sequence[float]) -> list[float]:

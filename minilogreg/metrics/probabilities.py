@@ -7,16 +7,11 @@ from itertools import accumulate, compress, repeat
 from math import fsum, inf, log, log1p
 from operator import mul, neg, not_, sub
 
+from ..inputs.settings import check_option, check_whole
 from ..reference import InputError
 from .inputs import (
-    check_option,
-    check_whole,
-    column_classes,
-    flag_class,
+    Scored,
     mean_over_rows,
-    positive_column,
-    read_probability_columns,
-    read_truth,
     unit_weights,
 )
 
@@ -64,12 +59,9 @@ def _read_forecasts(
     y_true: Any, y_proba: Any, sample_weight: Any, pos_label: Any, labels: Any
 ) -> tuple[list[bytes], list[list[float]], list[float] | None]:
     """Return the flags and the probabilities of each class that has a column, and the weights."""
-    columns = read_probability_columns(y_proba, "y_proba")
-    y, weights = read_truth(y_true, sample_weight, len(columns[0]), "y_proba")
-    if len(columns) == 1:
-        return [positive_column(y, columns, pos_label, labels, "y_proba")[0]], columns, weights
-    classes = column_classes(y, labels, len(columns), "y_proba")
-    return [flag_class(y, label) for label in classes], columns, weights
+    data = Scored(y_true, y_proba, sample_weight, labels, "y_proba").as_probabilities()
+    flags = [data.positive(pos_label)[0]] if len(data.columns) == 1 else data.flags()
+    return flags, data.columns, data.weights
 
 
 def log_loss(
@@ -143,6 +135,7 @@ def calibration_bins(
     strategy: str = "uniform",
     pos_label: Any = None,
     sample_weight: Any = None,
+    labels: Any = None,
 ) -> tuple[list[float], list[float], list[float]]:
     """Return each bin's share of positive rows, its mean probability, and its count or weight.
 
@@ -155,9 +148,8 @@ def calibration_bins(
     check_option("strategy", strategy, ("uniform", "quantile"))
     if check_whole("n_bins", n_bins, 1) > MAX_CALIBRATION_BINS:
         raise InputError(f"n_bins: {n_bins} is past the limit of {MAX_CALIBRATION_BINS}")
-    columns = read_probability_columns(y_prob, "y_prob")
-    y, weights = read_truth(y_true, sample_weight, len(columns[0]), "y_prob")
-    flags, p = positive_column(y, columns, pos_label, None, "y_prob")
+    data = Scored(y_true, y_prob, sample_weight, labels, "y_prob").as_probabilities()
+    (flags, p), weights = data.positive(pos_label), data.weights
     if strategy == "uniform":
         edges = [k * (1 / n_bins) for k in range(1, n_bins)]  # rounded as scikit-learn's are
     else:
@@ -186,6 +178,7 @@ def calibration_curve(
     n_bins: int = 5,
     strategy: str = "uniform",
     sample_weight: Any = None,
+    labels: Any = None,
 ) -> tuple[list[float], list[float]]:
     """Return `calibration_bins` without the counts, as scikit-learn does."""
-    return calibration_bins(y_true, y_prob, n_bins, strategy, pos_label, sample_weight)[:2]
+    return calibration_bins(y_true, y_prob, n_bins, strategy, pos_label, sample_weight, labels)[:2]

@@ -8,16 +8,12 @@ from itertools import accumulate, chain, combinations, compress, islice, repeat
 from math import fsum, inf, isnan, nan
 from operator import add, mul, ne, not_, or_, sub, truediv
 
+from ..inputs.settings import check_option
 from ..inputs.validation import read_numbers
 from ..reference import InputError
 from .inputs import (
-    check_option,
-    column_classes,
-    flag_class,
+    Scored,
     mean_over_rows,
-    positive_column,
-    read_score_columns,
-    read_truth,
     refuse_doubtful_positive,
     unit_weights,
     warn_undefined,
@@ -99,14 +95,6 @@ class Ranking:
         return min(fsum(map(mul, _rises(self.true), self.precisions())) / self.true[-1], 1.0)
 
 
-def _read_scored(
-    y_true: Any, y_score: Any, sample_weight: Any
-) -> tuple[list[Any], list[list[float]], list[float] | None]:
-    columns = read_score_columns(y_score, "y_score")
-    y, weights = read_truth(y_true, sample_weight, len(columns[0]), "y_score")
-    return y, columns, weights
-
-
 def roc_curve(
     y_true: Any,
     y_score: Any,
@@ -114,14 +102,15 @@ def roc_curve(
     pos_label: Any = None,
     sample_weight: Any = None,
     drop_intermediate: bool = True,
+    labels: Any = None,
 ) -> tuple[list[float], list[float], list[float]]:
     """Return the false-positive rates, the true-positive rates and their falling thresholds.
 
     >>> roc_curve([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.8])
     ([0.0, 0.0, 0.5, 0.5, 1.0], [0.0, 0.5, 0.5, 1.0, 1.0], [inf, 0.8, 0.4, 0.3, 0.1])
     """
-    y, columns, weights = _read_scored(y_true, y_score, sample_weight)
-    ranking = Ranking(*positive_column(y, columns, pos_label, None, "y_score"), weights)
+    data = Scored(y_true, y_score, sample_weight, labels)
+    ranking = Ranking(*data.positive(pos_label), data.weights)
     if drop_intermediate:
         up, along = list(_rises(ranking.true)), list(_rises(ranking.false))
         ranking.keep(map(or_, map(ne, up[1:], up[2:]), map(ne, along[1:], along[2:])))
@@ -141,14 +130,15 @@ def precision_recall_curve(
     pos_label: Any = None,
     sample_weight: Any = None,
     drop_intermediate: bool = False,
+    labels: Any = None,
 ) -> tuple[list[float], list[float], list[float]]:
     """Return precisions, recalls and their rising thresholds. A last point, (1, 0), has none.
 
     >>> precision_recall_curve([0, 1], [0.2, 0.7])
     ([0.5, 1.0, 1.0], [1.0, 1.0, 0.0], [0.2, 0.7])
     """
-    y, columns, weights = _read_scored(y_true, y_score, sample_weight)
-    ranking = Ranking(*positive_column(y, columns, pos_label, None, "y_score"), weights)
+    data = Scored(y_true, y_score, sample_weight, labels)
+    ranking = Ranking(*data.positive(pos_label), data.weights)
     if drop_intermediate:
         ranking.keep(map(ne, ranking.true, ranking.true[2:]))
     if not ranking.true[-1]:
@@ -229,14 +219,15 @@ def roc_auc_score(
     limit = 1.0 if max_fpr is None else read_numbers([max_fpr], "max_fpr")[0]
     if not 0.0 < limit <= 1.0:
         raise InputError(f"max_fpr: expected a rate above 0 and at most 1, got {max_fpr!r}")
-    y, columns, weights = _read_scored(y_true, y_score, sample_weight)
+    data = Scored(y_true, y_score, sample_weight, labels)
+    columns, weights = data.columns, data.weights
     if len(columns) <= 2:
-        ranking = Ranking(*positive_column(y, columns, pos_label, labels, "y_score"), weights)
+        ranking = Ranking(*data.positive(pos_label), weights)
         value = ranking.auc() if limit == 1.0 else ranking.partial_auc(limit)
     elif limit < 1.0 or pos_label is not None:
         raise InputError(f"max_fpr and pos_label need two classes; y_score has {len(columns)}")
     else:
-        flags = [flag_class(y, c) for c in column_classes(y, labels, len(columns), "y_score")]
+        flags = data.flags()
         if multi_class == "ovo":
             value = _one_against_one(flags, columns, weights, average)
         else:
@@ -261,16 +252,17 @@ def average_precision_score(
     0.75
     """
     check_option("average", average, ("macro", "weighted", "micro", None))
-    y, columns, weights = _read_scored(y_true, y_score, sample_weight)
+    data = Scored(y_true, y_score, sample_weight, labels)
+    columns, weights = data.columns, data.weights
     if len(columns) <= 2:
-        if labels is None:
-            refuse_doubtful_positive(sorted(set(y)), pos_label)
-        ranking = Ranking(*positive_column(y, columns, pos_label, labels, "y_score"), weights)
+        if data.labels is None:
+            refuse_doubtful_positive(sorted(set(data.y)), pos_label)
+        ranking = Ranking(*data.positive(pos_label), weights)
         value = ranking.average_precision()
     elif pos_label is not None:
         raise InputError(f"pos_label needs two classes; y_score has {len(columns)}")
     else:
-        flags = [flag_class(y, c) for c in column_classes(y, labels, len(columns), "y_score")]
+        flags = data.flags()
         value = _one_against_rest(Ranking.average_precision, flags, columns, weights, average)
     if _any_nan(value):
         warn_undefined("average precision is undefined, because a class has no rows; it is NaN")

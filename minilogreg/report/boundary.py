@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ..inputs.validation import read_features, read_numbers
-from ..metrics.inputs import column_classes, read_probability_columns, read_truth
+from ..metrics.inputs import column_classes, read_score_columns, read_truth
 from ..reference import InputError
 from .axis import Axis
 from .chart import Chart, series_ink
@@ -133,7 +133,7 @@ def plot_decision_boundary(
         raise InputError(f"threshold: expected a probability between 0 and 1, got {threshold!r}")
     if names is not None and len(names) != 2:
         raise InputError(f"names: expected one for each of the two features, got {names!r}")
-    labels, _ = read_truth(y, None, len(table), "X")
+    labels, _ = read_truth(y, None, len(table), "X", X)
     classes = column_classes(labels, model.classes_, len(model.classes_), "the model")
     xs, ys = (
         [column.get(i, 0.0) for i in range(len(table))] if isinstance(column, dict) else column
@@ -151,7 +151,7 @@ def plot_decision_boundary(
     )
     grid = _in_the_form_of(X, table.names, [[a, b] for a in across for b in up])
     probabilities = model.predict_proba(transform(grid) if transform else grid)
-    contours = _map_probabilities(chart, read_probability_columns(probabilities, "grid"), threshold)
+    contours = _map_probabilities(chart, read_score_columns(probabilities, "grid"), threshold)
     chart.parts += contours.fills
     _scatter_classes(chart, list(zip(xs, ys)), labels, classes)
     chart.parts += [*contours.lines, *contours.labels.values()]

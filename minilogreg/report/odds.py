@@ -6,8 +6,8 @@ import math
 from itertools import cycle, groupby
 
 from ..inference.summary import Term
+from ..inputs.settings import check_whole
 from ..inputs.validation import read_numbers
-from ..metrics.inputs import check_whole
 from ..reference import InputError
 from .axis import Axis
 from .chart import series_ink, svg_x_axis

@@ -6,7 +6,7 @@ import math
 from itertools import chain, repeat
 from operator import ne, truediv
 
-from ..metrics.inputs import flag_class, read_probability_columns
+from ..metrics.inputs import flag_class
 from ..metrics.probabilities import calibration_bins
 from ..metrics.ranking import Ranking
 from ..reference import InputError
@@ -40,7 +40,7 @@ def evaluation_basis(evaluation: Evaluation) -> str:
 
 def _against_rest(evaluation: Evaluation) -> Iterator[tuple[str, bytes, list[float]]]:
     """Yield the name, flags and probabilities of the positive class, or of each class present."""
-    columns = read_probability_columns(evaluation.probabilities, "probabilities")
+    columns = evaluation.columns
     two = len(columns) == 2
     for k, (label, column) in enumerate(zip(evaluation.classes, columns)):
         if k == 1 if two else any(evaluation.confusion[k]):

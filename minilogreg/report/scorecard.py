@@ -7,7 +7,7 @@ from math import fsum, log
 from operator import ge
 
 from ..metrics.evaluation import EVALUATION_FIGURES
-from ..metrics.inputs import flag_class, read_probability_columns
+from ..metrics.inputs import flag_class
 from .confusion import plot_confusion_matrix
 from .figures import show_count, show_figure, show_score, show_share
 from .markup import html_element, html_figures, html_list, html_table
@@ -101,7 +101,7 @@ def _outcomes_by_threshold(
     evaluation: Evaluation, thresholds: Sequence[float]
 ) -> list[tuple[float, float, float]]:
     """Return the weight of the positives found, the positives missed and the false alarms."""
-    column = read_probability_columns(evaluation.probabilities, "probabilities")[1]
+    column = evaluation.columns[1]
     weights = evaluation.sample_weight or [1.0] * len(column)
     negatives, positives = (
         (list(compress(column, flags)), list(compress(weights, flags)))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from operator import getitem
 
 from ..fitting.training import TrainingSet, read_route
 from ..inputs.columns import Columns
-from ..inputs.validation import read_features, read_labels, read_weights
+from ..inputs.validation import check_row_order, read_features, read_labels, read_weights
+from ..metrics.evaluation import score_losses
 from ..metrics.inputs import list_labels
 from ..reference import AliasWarning, InputError
 from .splits import deal_rows
@@ -58,6 +58,7 @@ class Folds:
         prepare: Preparation | None,
         counts: bool,
     ) -> None:
+        check_row_order(X=X, y=y, sample_weight=sample_weight)
         self.y = read_labels(y)
         self.weights = read_weights(sample_weight, len(self.y))
         if not self.y:
@@ -130,7 +131,5 @@ class Fold:
             )
 
     def losses(self, model: LogisticRegression) -> list[float]:
-        """Return each test row's loss, from log-probabilities, which do not underflow."""
-        place = {label: k for k, label in enumerate(model.classes_)}
-        places = map(place.__getitem__, self.y_test)
-        return [-x for x in map(getitem, model.predict_log_proba(self.X_test), places)]
+        """Return each test row's loss."""
+        return score_losses(self.y_test, model.decision_function(self.X_test), model.classes_)

@@ -9,9 +9,9 @@ from operator import add, mul, sub, truediv
 from ..inputs.columns import dense_column, mean_and_deviation
 from ..inputs.interop import Configurable, like_input
 from ..inputs.scoring import Scorer
+from ..inputs.settings import check_whole
 from ..inputs.text import show_value
 from ..inputs.validation import read_features, read_weights
-from ..metrics.inputs import check_whole
 from ..reference import InputError
 
 TYPE_CHECKING = False

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from math import sqrt
 
-from ..fitting.training import TrainingSet, read_setting
-from ..inputs.validation import read_labels, read_numbers, read_weights
+from ..fitting.training import TrainingSet
+from ..inputs.settings import check_number, check_option
+from ..inputs.validation import check_row_order, read_labels, read_numbers, read_weights
 from ..metrics.evaluation import Evaluation
-from ..metrics.inputs import check_option, mean_over_rows
+from ..metrics.inputs import mean_over_rows
 from ..reference import ConvergenceError, InputError, MinilogregError, SeparationError
 from .folds import Fold, Folds, fit_copy, read_table_of
 from .penalty_grid import PenaltyGrid, round_penalty
@@ -39,7 +40,7 @@ class CrossValidation:
     """
 
     def __init__(
-        self, data: Folds, scored: list[tuple[int, float, list[float]]], failures: list[str]
+        self, data: Folds, scored: list[tuple[int, float, list[float], Any]], failures: list[str]
     ) -> None:
         self.classes = data.classes
         self.failures = failures
@@ -47,7 +48,7 @@ class CrossValidation:
         self._y, self._weighted, self._offered = data.y, data.weights is not None, len(data.rows)
         self._scored = scored
         held = [0.0] * len(data.y)
-        for row, weight, new in scored:
+        for row, weight, new, _ in scored:
             old = self.probabilities[row]
             held[row] += weight
             share = weight / held[row]
@@ -64,7 +65,7 @@ class CrossValidation:
         """
         if not self._scored:
             return None
-        rows, weights, probabilities = map(list, zip(*self._scored))
+        rows, weights, probabilities, scores = map(list, zip(*self._scored))
         name = dict(zip(self.classes, self.classes if names is None else names))
         result = Evaluation(
             [name[self._y[row]] for row in rows],
@@ -73,6 +74,7 @@ class CrossValidation:
             threshold,
             weights if self._weighted else None,
             "cross-validated",
+            scores=scores,
         )
         result.rows = len(set(rows))
         if self.failures:
@@ -105,7 +107,7 @@ def cross_validate(
     """
     data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
     progress = progress or _ignore_progress
-    scored: list[tuple[int, float, list[float]]] = []
+    scored: list[tuple[int, float, list[float], Any]] = []
     failures, fitted = [], None
     for k, hand in enumerate(data.hands):
         progress(k, len(data.hands))
@@ -115,7 +117,8 @@ def cross_validate(
             # The last fold's model saw these test rows. Only under L1, where optima can tie,
             # could a start leave a trace.
             fitted = fold.fit(tuned, None if tuned.l1 else fitted)
-            scored += zip(fold.test_rows, fold.test_weights, fitted.predict_proba(fold.X_test))
+            answers = fitted.predict_proba(fold.X_test), fitted.decision_function(fold.X_test)
+            scored += zip(fold.test_rows, fold.test_weights, *answers)
         except MinilogregError as error:
             failures.append(data.failure(k, error))
     progress(len(data.hands), len(data.hands))
@@ -153,10 +156,11 @@ def penalty_path(
     """Fit copies of `model` from the strongest penalty to the weakest, each from the last."""
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
+    check_row_order(X=X, y=y, sample_weight=sample_weight)
     y = read_labels(y)
     table, weights = read_table_of(X, len(y)), read_weights(sample_weight, len(y))
     if values is None:
-        own = read_setting(penalty, getattr(model, penalty))
+        own = check_number(penalty, getattr(model, penalty))
         values = _grid_for(model, penalty, table, y, weights).for_path(own)
     penalties = _read_penalties(values)
     names = table.names or [f"x{j}" for j in range(len(table.columns))]
@@ -166,8 +170,8 @@ def penalty_path(
         progress(done, len(penalties))
         fitted = fit_copy(model, table, y, weights, fitted, **{penalty: value})
         path.values.append(value)
-        path.coefs.append(fitted.coef_)
-        path.intercepts.append(fitted.intercept_)
+        path.coefs.append(list(map(list, fitted.coef_)))
+        path.intercepts.append(list(fitted.intercept_))
     progress(len(penalties), len(penalties))
     return path
 

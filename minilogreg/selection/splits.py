@@ -6,8 +6,8 @@ from collections import Counter
 from math import ceil, floor, sqrt
 from random import Random
 
-from ..inputs.validation import read_labels, read_numbers
-from ..metrics.inputs import check_whole
+from ..inputs.settings import check_whole
+from ..inputs.validation import check_row_order, read_labels, read_numbers
 from ..reference import InputError
 
 TYPE_CHECKING = False
@@ -137,18 +137,22 @@ def _draw_in_proportion(groups: list[list[int]], wanted: int) -> list[int]:
 def _pick_rows(array: Any, rows: list[int]) -> Any:
     if hasattr(array, "iloc"):
         return array.iloc[rows]
+    if hasattr(array, "to_pylist"):  # Arrow
+        return array.take(rows)
     if hasattr(array, "tocsr"):
         return array.tocsr()[rows]
     return array[rows] if hasattr(array, "shape") else [array[row] for row in rows]
 
 
 def _indexable(array: Any, place: int) -> Any:
+    if hasattr(array, "shape") or hasattr(array, "to_pylist"):
+        return array
     if isinstance(array, (str, bytes, dict, set)) or not hasattr(array, "__iter__"):
         raise InputError(
             f"argument {place}: expected rows to split, got {type(array).__name__}; "
             "settings such as test_size are given by name"
         )
-    return array if hasattr(array, "shape") else list(array)
+    return list(array)
 
 
 def train_test_split(
@@ -167,6 +171,7 @@ def train_test_split(
     >>> train_test_split([1, 2, 3, 4], ["a", "b", "c", "d"], shuffle=False)
     [[1, 2, 3], [4], ['a', 'b', 'c'], ['d']]
     """
+    check_row_order(**{f"arrays[{k}]": array for k, array in enumerate(arrays)}, stratify=stratify)
     tables = [_indexable(array, place) for place, array in enumerate(arrays)]
     labels = None if stratify is None else read_labels(stratify, "stratify")
     sizes = [table.shape[0] if hasattr(table, "shape") else len(table) for table in tables]
