@@ -139,7 +139,7 @@ def test_a_bad_cell_is_placed_in_fit_and_in_scoring(value):
         ({"y": [*y[:7], "1"]}, "y, row 7.*one type"),
         ({"y": [[k] for k in y]}, "y, row 0.*flat"),
         ({"y": np.linspace(0, 1, 8)}, "probabilities"),
-        ({"X": X * 5, "y": range(40)}, "probabilities"),
+        ({"X": X * 5, "y": range(40)}, "look continuous"),
         ({"weights": [1] * 7}, "sample_weight has 7"),
         ({"weights": [1] * 7 + [-1]}, "row 7: -1.0 is negative"),
         ({"weights": [1] * 7 + [nan]}, "sample_weight, row 7"),
