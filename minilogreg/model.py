@@ -9,11 +9,11 @@ from .fitting.outcome import in_user_units, misplaced_row
 from .fitting.problem import Problem
 from .fitting.training import Evidence, TrainingSet, read_route
 from .inputs.classes import order_is_in_doubt, with_classes
-from .inputs.interop import Classifier, like_input
+from .inputs.interop import Classifier, read_only, refuse_edit
 from .inputs.scoring import Scorer
 from .inputs.settings import check_probability
 from .inputs.text import column_list, show_value
-from .inputs.validation import check_length, read_labels, read_weights
+from .inputs.validation import check_length, check_row_order, read_labels, read_weights
 from .reference import (
     AliasWarning,
     ConvergenceError,
@@ -35,6 +35,12 @@ if TYPE_CHECKING:
 
     from .inference.summary import Summary
 
+# Scoring, saving and export each read some of these, so an edit would make them disagree.
+_FITTED_ATTRIBUTES = {
+    *["classes_", "coef_", "intercept_", "centres_", "centred_intercept_"],
+    *["n_features_in_", "feature_names_in_", "aliased_", "sparse_"],
+}
+
 
 class LogisticRegression(Classifier):
     """Minimise  Σ sᵢ·lossᵢ / Σ sᵢ + (l2/2)·‖w‖² + l1·‖w‖₁,  or say why that cannot be done.
@@ -48,6 +54,16 @@ class LogisticRegression(Classifier):
     >>> [round(p, 6) for p in model.predict_proba([[1]])[0]]
     [0.333333, 0.666667]
     """
+
+    classes_: Any  # these three are lists, or arrays if X was one
+    coef_: Any
+    intercept_: Any
+    centres_: Vector
+    centred_intercept_: Vector
+    n_features_in_: int
+    feature_names_in_: list[Hashable]
+    aliased_: list[int]
+    sparse_: bool
 
     def __init__(
         self,
@@ -78,6 +94,7 @@ class LogisticRegression(Classifier):
 
         `start`, a model fitted on the same columns and classes, only saves time.
         """
+        check_row_order(X=X, y=y, sample_weight=sample_weight)
         route = read_route(self.solver, self.firth, self.tol, self.max_iter, self.learning_rate)
         training = TrainingSet(X, y, sample_weight, self.class_weight)
         problem = training.problem(self.l2, self.l1, self.fit_intercept, route)
@@ -94,7 +111,7 @@ class LogisticRegression(Classifier):
             _warn_of_aliasing([names[j] if names else j for j in aliased])
         self.restore(training.classes, coef, offsets, centres, names, aliased, training.data.sparse)
         for name in ("classes_", "coef_", "intercept_"):
-            setattr(self, name, like_input(X, getattr(self, name)))
+            vars(self)[name] = read_only(self._result(X, getattr(self, name)))
         self.n_iter_, self.loss_history_ = fit.solution.n_iter, fit.solution.history
         self._evidence: Evidence | None = Evidence(training, fit, route)
         return self
@@ -113,51 +130,64 @@ class LogisticRegression(Classifier):
 
         If `sparse`, a {feature: number} row may lack features and hold unknown ones.
         """
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-        rows = [list(map(float, row)) for row in coef]
-        self._classes = list(classes)
-        self._order_in_doubt = order_is_in_doubt(self._classes)
-        self.classes_: Any = list(self._classes)
-        self.coef_: Any = [list(row) for row in rows]
-        self.centres_ = list(map(float, centres))
-        self.centred_intercept_ = list(map(float, centred_intercept))
-        self.intercept_: Any = self._intercepts(rows, self.centred_intercept_, self.centres_)
-        self.n_features_in_ = len(self.centres_)
-        self.aliased_, self.sparse_ = list(aliased), sparse
-        if names is not None:
-            names = self.feature_names_in_ = list(names)
-        self._scorer = Scorer(rows, self.centred_intercept_, self.centres_, names, sparse)
+        classes, rows = list(classes), [list(map(float, row)) for row in coef]
+        offsets, centres = list(map(float, centred_intercept)), list(map(float, centres))
+        names = None if names is None else list(names)
+        fitted = {
+            "classes_": classes,
+            "coef_": rows,
+            "intercept_": self._intercepts(rows, offsets, centres),
+            "centres_": centres,
+            "centred_intercept_": offsets,
+            "n_features_in_": len(centres),
+            "aliased_": list(aliased),
+            "sparse_": sparse,
+        }
+        for name in (*_FITTED_ATTRIBUTES, "n_iter_", "loss_history_"):
+            vars(self).pop(name, None)
+        self.__setstate__(fitted if names is None else {**fitted, "feature_names_in_": names})
+        self._classes, self._order_in_doubt = classes, order_is_in_doubt(classes)
+        self._scorer = Scorer(rows, offsets, centres, names, sparse)
         # Probabilities need no common shift of the scores, and a large one would cost digits.
-        self._shift = self._common_shift(_at_origin(rows, self.centred_intercept_, self.centres_))
+        self._shift = self._common_shift(_at_origin(rows, offsets, centres))
         self._evidence = None
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            vars(self)[name] = read_only(value) if name in _FITTED_ATTRIBUTES else value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _FITTED_ATTRIBUTES:
+            refuse_edit()
+        super().__setattr__(name, value)
 
     def decision_function(self, X: Any) -> Any:
         """Return each row's log-odds of the second class or, with more classes, its K scores."""
         scores = self._scores(X)
         if len(scores) == 1:
-            return like_input(X, scores[0])
-        return like_input(X, [[z - self._shift for z in row] for row in zip(*scores)])
+            return self._result(X, scores[0])
+        return self._result(X, [[z - self._shift for z in row] for row in zip(*scores)])
 
     def predict_proba(self, X: Any) -> Any:
         """Return each row's probabilities, in the order of `classes_`."""
         rows = self._probabilities(X)
-        return like_input(X, with_classes(rows, self._classes) if self._order_in_doubt else rows)
+        return self._result(X, with_classes(rows, self._classes) if self._order_in_doubt else rows)
 
     def predict_log_proba(self, X: Any) -> Any:
         """Return the logarithms of `predict_proba`, finite even where those round to 0."""
         scores = self._scores(X)
         if len(scores) == 1:
-            return like_input(X, [[log_sigmoid(-z), log_sigmoid(z)] for z in scores[0]])
-        return like_input(X, list(map(log_softmax, zip(*scores))))
+            return self._result(X, [[log_sigmoid(-z), log_sigmoid(z)] for z in scores[0]])
+        return self._result(X, list(map(log_softmax, zip(*scores))))
 
     def predict(self, X: Any, threshold: float = 0.5) -> Any:
         """Return the likeliest class or, of two, the second when its probability >= threshold."""
-        return like_input(X, self._decisions(X, threshold))
+        return self._result(X, self._decisions(X, threshold))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows that `predict` gets right."""
+        check_row_order(X=X, y=y, sample_weight=sample_weight)
         decisions, labels = self._decisions(X, 0.5), read_labels(y)
         check_length("y", len(labels), len(decisions))
         if isinstance(labels[0], str) != isinstance(decisions[0], str):

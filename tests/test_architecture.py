@@ -43,14 +43,13 @@ def layer_of(name):
 
 
 def running_nodes(node):
-    """Walk a tree, but not what only a type checker reads, nor what only scikit-learn calls."""
+    """Walk a tree, but not what only a type checker reads."""
     yield node
     children = ast.iter_child_nodes(node)
     if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
         children = node.orelse
-    if getattr(node, "name", "") != "__sklearn_tags__":
-        for child in children:
-            yield from running_nodes(child)
+    for child in children:
+        yield from running_nodes(child)
 
 
 def siblings_of(module):
@@ -65,7 +64,7 @@ def foreign_imports(module):
     def imported(nodes):
         return {name for node in nodes for name, _ in outside_imports(node)}
 
-    named = imported(ast.walk(module.tree)) - ALLOWED_IN_ANNOTATIONS - {"sklearn.utils"}
+    named = imported(ast.walk(module.tree)) - ALLOWED_IN_ANNOTATIONS
     return sorted((imported(running_nodes(module.tree)) | named) - ALLOWED_IMPORTS)
 
 

@@ -1,13 +1,20 @@
 """What the estimator takes, and what it refuses."""
 
 import copy
-from collections import Counter
+import pickle
+import sqlite3
+import struct
+from collections import Counter, namedtuple
+from contextlib import closing
+from dataclasses import make_dataclass
 from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from reference import exact_fit
 from scipy import sparse
@@ -204,3 +211,135 @@ def test_columns_of_zeros_leave_only_the_intercept(solver):
     for intercept, share in [(True, 0.25), (False, 0.5)]:
         model = fitted([[0.0]] * 4, [0, 0, 0, 1], solver=solver, fit_intercept=intercept)
         assert model.predict_proba([[9.0]])[0][1] == pytest.approx(share, abs=1e-9)
+
+
+def database_rows(frame):
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("data", database, index=False)
+        database.row_factory = sqlite3.Row
+        return database.execute("select * from data").fetchall()
+
+
+NAMED_FORMS = {
+    "series": lambda d: [row for _, row in d.iterrows()],
+    "namedtuples": lambda d: d.itertuples(index=False),
+    "dataclasses": lambda d: [make_dataclass("Row", d.columns)(*row) for row in d.values],
+    "sqlite": database_rows,
+    "arrow": lambda d: pa.table(d.to_dict("list")),
+    "polars": lambda d: pl.DataFrame(d.to_dict("list")),
+    "structured array": lambda d: d.to_records(index=False),
+    "structured rows": lambda d: list(d.to_records(index=False)),
+}
+
+
+@pytest.mark.parametrize("form", NAMED_FORMS)
+def test_whatever_has_names_is_matched_by_them(form):
+    make = NAMED_FORMS[form]
+    model = fitted(make(FRAME), pa.chunked_array([y]))
+    assert model.feature_names_in_ == ["age", "dose"]
+    turned = model.predict_proba(make(FRAME[["dose", "age"]]))
+    assert np.array(turned) == pytest.approx(WANT, abs=1e-12)
+    with pytest.raises(mlr.InputError, match='lacks column "dose"'):
+        model.predict(make(FRAME[["age"]]))
+
+
+def test_each_row_is_matched_by_its_own_names():
+    one, other = namedtuple("One", "age dose"), namedtuple("Other", "dose age")
+    rows = [other(b, a) if i % 2 else one(a, b) for i, (a, b) in enumerate(X)]
+    assert np.array(fitted(rows).predict_proba(X)) == pytest.approx(WANT, abs=1e-12)
+    for odd in (X[0], namedtuple("Third", "age size")(1, 2)):
+        for mixed in ([rows[0], odd], [odd, rows[0]]):
+            with pytest.raises(mlr.InputError, match="X, row 1"):
+                fitted(mixed, [0, 1])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"g": pd.Categorical([1, 2, 3, 1] * 2)}),
+        pl.DataFrame({"g": list("12311231")}, {"g": pl.Enum(list("123"))}),
+        pa.table({"g": pa.array([1, 2, 3, 1] * 2).dictionary_encode()}),
+    ],
+)
+def test_a_declared_category_is_never_one_slope(frame):
+    with pytest.raises(mlr.InputError, match='column "g": it is declared a category'):
+        fitted(frame)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a, b: fitted(FRAME, b),
+        lambda a, b: fitted(X, a, b + 1),
+        lambda a, b: fitted().score(FRAME, b),
+        lambda a, b: mlr.accuracy_score(a, b),
+        lambda a, b: mlr.roc_auc_score(a, b),
+        lambda a, b: mlr.log_loss(y, a / 2, sample_weight=b + 1),
+        lambda a, b: mlr.Evaluation(b, pd.DataFrame(WANT), [0, 1]),
+        lambda a, b: mlr.train_test_split(FRAME, b),
+        lambda a, b: mlr.train_test_split(FRAME, stratify=b),
+        lambda a, b: mlr.cross_validate(fitted(), FRAME, b),
+        lambda a, b: mlr.choose_penalty(fitted(), FRAME, b, values=[1]),
+        lambda a, b: mlr.penalty_path(fitted(), FRAME, b, values=[1]),
+        lambda a, b: mlr.StandardScaler().fit_transform(FRAME, sample_weight=b + 1),
+    ],
+)
+def test_indexes_with_the_same_labels_in_another_order_are_refused(call):
+    labels = pd.Series(y)
+    with pytest.raises(mlr.InputError, match=r"in another order; pass .*\.loc\["):
+        call(labels, labels[::-1])
+    call(labels, labels[::-1].loc[labels.index])
+    call(labels, labels.set_axis(range(100, 108)))  # other labels say nothing about the pairing
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+@pytest.mark.parametrize(
+    "twin", [copy.copy, copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))]
+)
+def test_a_fitted_model_cannot_be_edited(form, twin):
+    original = fitted(form(X))
+    for model in original, twin(original):
+        for name in ("coef_", "intercept_", "classes_", "centres_", "centred_intercept_"):
+            with pytest.raises(mlr.InputError, match="cannot be edited"):
+                setattr(model, name, getattr(model, name))
+            with pytest.raises(ValueError, match=r"cannot be edited|read-only"):
+                getattr(model, name)[0] = 0
+        with pytest.raises(ValueError, match=r"cannot be edited|read-only"):
+            model.coef_[0].sort()
+
+
+def test_coefficients_pass_for_lists_and_an_edited_copy_can_be_restored():
+    model = fitted()
+    coef = copy.deepcopy(model.coef_)
+    assert coef == model.coef_ and repr(coef) == repr(model.coef_) and type(coef[0]) is list
+    coef[0][:] = [0.0, 0.0]
+    assert model.restore([0, 1], coef, [0.0], model.centres_).predict_proba(X) == [[0.5, 0.5]] * 8
+
+
+def test_a_pickle_holds_no_training_rows():
+    rows = np.random.default_rng(0).normal(size=(500, 2)).tolist()
+    for learner in fitted(rows, y[:4] * 125), mlr.StandardScaler().fit(rows):
+        stored = pickle.dumps(learner)
+        assert len(stored) < 2000
+        # A column's centre may be one of its values.
+        assert sum(struct.pack(">d", x) in stored for row in rows for x in row) <= 2
+
+
+@pytest.mark.parametrize("unit", [1, 1e3, 1e9])
+def test_the_table_gives_the_odds_ratio_its_own_interval(unit):
+    model = fitted([[0], [0], [unit], [unit]], [0, 1, 0, 1], [30, 10, 18, 22], l2=0)
+    cells = str(model.summary("counts")).splitlines()[5].split()
+    # Woolf's interval for a two-by-two table.
+    reach = 1.959964 * np.sqrt(1 / 30 + 1 / 10 + 1 / 18 + 1 / 22)
+    expected = np.log(30 * 22 / 180) + np.array([0, -reach, reach])
+    shown = np.log([float(cells[k]) for k in (-4, -3, -1)]) * unit
+    assert shown == pytest.approx(expected, rel=5e-3)  # three digits
+
+
+def test_no_control_character_of_a_label_is_printed():
+    labels = [("a\x1b[2J\n", "b\x9b\u202e")[k] for k in y]
+    model = fitted(y=labels)
+    evaluation = mlr.Evaluation(labels, model.predict_proba(X), model.classes_)
+    for result in model.summary(), evaluation, mlr.classification_report(labels, labels):
+        assert "a\\x1b[2J\\n" in str(result)
+        assert str(result).replace("\n", "").isprintable()

@@ -12,11 +12,13 @@ from scipy.sparse import csr_matrix
 from sklearn.base import clone, is_classifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
-from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.exceptions import UnsetMetadataPassedError
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+import minilogreg
 from minilogreg import InputError, LogisticRegression
 
 ROWS, TRAINING_ROWS = 60, 40  # in each of three folds
@@ -78,11 +80,55 @@ class TestTools:
 
 def test_arrays_out_for_arrays_in_and_lists_for_lists(data):
     X, y = data
-    model = clone(LogisticRegression(l2=0.1)).fit(X, y)
+    model = LogisticRegression(l2=0.1).fit(X, y)
     methods = model.predict, model.predict_proba, model.predict_log_proba, model.decision_function
     results = [model.coef_, model.intercept_, model.classes_, *(method(X) for method in methods)]
-    assert set(map(type, results)) == {list if type(X) is list else np.ndarray}
+    assert all(isinstance(result, list if type(X) is list else np.ndarray) for result in results)
     assert_close(pickle.loads(pickle.dumps(model)).predict_proba(X), model.predict_proba(X))
+
+
+def test_a_clone_always_returns_arrays():
+    model = clone(LogisticRegression(l2=0.1)).fit([[0], [1]], [0, 1])
+    for copy in model, pickle.loads(pickle.dumps(model)):
+        assert type(copy.predict([[0]])) is type(copy.classes_) is np.ndarray
+
+
+class Subclass(LogisticRegression):
+    def __init__(self, label, *, shift=0.0, **settings):
+        super().__init__(**settings)
+        self.label, self.shift = label, shift
+
+    def predict_proba(self, X):
+        return super().predict_proba(X)
+
+
+def test_a_subclass_keeps_its_own_settings_and_ours():
+    X, y = (part.tolist() for part in make_classification(ROWS, 5, random_state=0))
+    mine = Subclass("mine", shift=2.0, l2=0.1)
+    assert repr(clone(mine)) == "Subclass(label='mine', shift=2.0, l2=0.1)"
+    models = mine, theirs(0.1, TRAINING_ROWS)
+    assert_close(*(cross_val_score(m, X, y, cv=3, scoring="neg_log_loss") for m in models))
+
+
+def test_routed_weights_reach_the_scaler_the_fit_and_the_score():
+    X, y = make_classification(ROWS, 5, flip_y=0.3, random_state=0)
+    weights = np.random.default_rng(0).uniform(0.1, 5, ROWS)
+    results = []
+    with sklearn.config_context(enable_metadata_routing=True):
+        for scaler, model in (
+            (minilogreg.StandardScaler(), LogisticRegression(l2=0.1)),
+            (StandardScaler(), theirs(0.1, weights.sum())),
+        ):
+            scaler.set_fit_request(sample_weight=True)
+            model.set_fit_request(sample_weight="w").set_score_request(sample_weight=True)
+            steps = clone(make_pipeline(scaler, model)).fit(X, y, sample_weight=weights, w=weights)
+            results.append([*steps[-1].coef_[0], steps.score(X, y, sample_weight=weights)])
+        unasked = make_pipeline(scaler, LogisticRegression())
+        with pytest.raises(UnsetMetadataPassedError):
+            unasked.fit(X, y, sample_weight=weights)
+    assert_close(*results)
+    with pytest.raises(InputError, match='no argument "weight"'):
+        LogisticRegression().set_fit_request(weight=True)
 
 
 def test_settings_are_stored_unchecked_and_cloned_without_the_fit():

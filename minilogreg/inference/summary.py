@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from math import exp, inf, isfinite
+from math import exp, floor, inf, isfinite, log10
 
-from ..inputs.text import text_table
+from ..inputs.text import printable_lines, printable_text, text_table
 from .distributions import normal_p_value
 
 TYPE_CHECKING = False
@@ -89,25 +89,26 @@ class Summary:
 
     def __repr__(self) -> str:
         blocks = [
-            "\n".join(self.preamble),
+            "\n".join(map(printable_text, self.preamble)),
             self._table(),
             self._statistics(),
-            "\n".join(self.notes),
+            printable_lines("\n".join(self.notes)),
         ]
         return "\n\n".join(filter(None, blocks))
 
     def _table(self) -> str:
-        percent = f"{100 * self.level:g}%"
         headings = {"coef": "coef"}
         if self.errors:
             headings.update(std_err="std err", z="z", p_value="p")
-            headings.update(ci_low=f"{percent} low", ci_high=f"{percent} high")
-        if self.reference_class is not None:
-            headings["odds_ratio"] = "odds ratio"
+        # Beside an odds ratio, limits of the coefficient would be copied out as its own.
+        odds = ["odds ratio"] if self.reference_class is not None else []
+        odds += [f"{100 * self.level:g}% interval"] if odds and self.errors else []
         words = 1 if len(self.classes) == 2 else 2
-        rows = [["class", "term"][-words:] + list(headings.values())]
+        rows = [["class", "term"][-words:] + list(headings.values()) + odds]
         for term in self.terms:
             cells = [_cell(key, getattr(term, key)) for key in headings]
+            limits = [_odds_cell(end) for end in (term.ci_low, term.ci_high) if end is not None]
+            cells += [_odds_cell(term.coef), " to ".join(limits)][: len(odds)]
             if term.aliased:
                 cells = ["aliased"] + [""] * (len(cells) - 1)
             rows.append([str(term.label), term.name][-words:] + cells)
@@ -129,7 +130,7 @@ class Summary:
             )
         if self.errors:
             kind = "Wald" if self.ci == "wald" else "profile-likelihood"
-            lines.append(f"{self.errors} standard errors; {kind} intervals for the coefficients")
+            lines.append(f"{self.errors} standard errors; {kind} intervals for the odds ratios")
         return "\n".join(filter(None, lines))
 
 
@@ -149,6 +150,19 @@ def _cell(key: str, value: float | None) -> str:
         return ""
     if key == "p_value":
         return f"{value:.3g}" if value > 1e-300 else "<1e-300"
-    if key == "odds_ratio" and not 1e-300 < value < 1e300:
-        return "<1e-300" if value < 1 else ">1e+300"
     return f"{value:.2f}" if key == "z" else f"{value:.5g}"
+
+
+def _odds_cell(log_odds: float) -> str:
+    """Return exp(log_odds) to five digits, or with three digits of its distance from 1.
+
+    >>> [_odds_cell(x) for x in (0.7, 0.0, 2.5e-7, -2e-14, 800.0)]
+    ['2.0138', '1', '1.000000250', '1-2e-14', '>1e+300']
+    """
+    ratio = _exp_or_inf(log_odds)
+    if not 1e-300 < ratio < 1e300:
+        return "<1e-300" if ratio < 1 else ">1e+300"
+    if not 0 < abs(log_odds) < 0.01:
+        return f"{ratio:.5g}"
+    places = 2 - floor(log10(abs(log_odds)))
+    return f"{ratio:.{places}f}" if places <= 15 else f"1{log_odds:+.3g}"  # a float has 15 digits

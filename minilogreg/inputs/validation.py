@@ -5,13 +5,14 @@ Arrays, data frames and sparse matrices are recognised by their methods, never i
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from itertools import chain, combinations, starmap
 from math import isfinite
 
 from ..reference import InputError
 from .columns import Columns
-from .text import show_value
+from .text import column_list, show_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,13 +55,37 @@ def as_table(X: Any) -> Columns | list[Any]:
         table = X
     elif hasattr(X, "tocsc"):
         table = _from_sparse_matrix(X)
-    elif hasattr(X, "columns"):
-        table = _from_frame(X)
+    elif (names := column_names(X)) is not None:
+        table = _from_frame(X, names, len(X))
     else:
-        table = _checked_rows(_as_list(X, "X", _ROWS_WANTED))
+        rows = _as_list(X, "X", _ROWS_WANTED)
+        table = _from_records(rows) if rows and named_cells(rows[0]) else _checked_rows(rows)
     if not len(table):
         raise InputError("X: there are no rows; give at least one")
     return table
+
+
+def column_names(frame: Any) -> list[Any] | None:
+    """Return the names of a pandas, polars, Arrow or structured numpy table; None for others."""
+    if hasattr(frame, "columns"):
+        return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+    fields = getattr(getattr(frame, "dtype", None), "names", None)
+    return None if fields is None else list(fields)
+
+
+def named_cells(row: Any) -> tuple[Sequence[Any], Sequence[Any]] | None:
+    """Return the names and values of a Series, namedtuple, sqlite3.Row or dataclass; else None."""
+    if hasattr(row, "iloc"):
+        return row.index.tolist(), row.tolist()
+    if hasattr(row, "_fields"):
+        return row._fields, row
+    if hasattr(row, "__dataclass_fields__"):
+        names = [field.name for field in sys.modules["dataclasses"].fields(row)]
+        return names, [getattr(row, name) for name in names]
+    if hasattr(row, "keys") and not hasattr(row, "items"):
+        return row.keys(), tuple(row)
+    fields = column_names(row) if hasattr(row, "dtype") else None
+    return None if fields is None else (fields, row.tolist())
 
 
 def read_numbers(values: Any, what: str) -> list[float]:
@@ -147,7 +172,9 @@ def _as_list(values: Any, what: str, remedy: str) -> list[Any]:
         return values
     if hasattr(values, "columns"):
         raise InputError(f"{what}: got a table; {remedy}")
-    if hasattr(values, "to_list"):
+    if hasattr(values, "to_pylist"):
+        values = values.to_pylist()
+    elif hasattr(values, "to_list"):
         values = values.to_list()
     elif hasattr(values, "tolist"):
         values = values.tolist()
@@ -213,12 +240,33 @@ def _finite_row(i: int, names: Sequence[Hashable], values: Iterable[Any]) -> Seq
 
 
 def _as_row(row: Any, i: int, first: Any) -> Any:
-    def is_mapping(row: Any) -> bool:
-        return hasattr(row, "keys") and not hasattr(row, "tolist")
+    if hasattr(row, "items") != hasattr(first, "items") or named_cells(row):
+        raise _unlike_the_first(i)
+    return dict(row) if hasattr(row, "items") else _as_list(row, f"X, row {i}", _ROWS_WANTED)
 
-    if is_mapping(row) != is_mapping(first):
-        raise InputError(f"X, row {i}: not the same kind of row as row 0; {_ROWS_WANTED}")
-    return dict(row) if is_mapping(row) else _as_list(row, f"X, row {i}", _ROWS_WANTED)
+
+def _unlike_the_first(i: int) -> InputError:
+    return InputError(f"X, row {i}: not the same kind of row as row 0; {_ROWS_WANTED}")
+
+
+def _from_records(rows: list[Any]) -> Columns:
+    """Return rows that have names by columns, in the order of the first row's names."""
+    names: Sequence[Any] = ()
+    matched = []
+    for i, cells in enumerate(map(named_cells, rows)):
+        if cells is None:
+            raise _unlike_the_first(i)
+        own, values = cells
+        names = names or own
+        if own != names:
+            if Counter(own) != Counter(names):
+                raise InputError(
+                    f"X, row {i}: it has {column_list(own)}, but row 0 has {column_list(names)}; "
+                    "give every row the same columns"
+                )
+            values = list(map(dict(zip(own, values)).get, names))
+        matched.append(values)
+    return _from_frame(dict(zip(names, zip(*matched))), list(names), len(rows))
 
 
 def _from_sparse_rows(rows: list[dict[Hashable, float]]) -> Columns:
@@ -234,17 +282,23 @@ def _from_sparse_rows(rows: list[dict[Hashable, float]]) -> Columns:
     return Columns([by_name[name] for name in names], len(rows), names, sparse=True)
 
 
-def _from_frame(frame: Any) -> Columns:
-    names = list(frame.columns)
+def _from_frame(frame: Any, names: list[Any], n_rows: int) -> Columns:
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"X: column {show_value(twice)} appears twice; rename one")
 
     def column(name: Hashable) -> Sequence[float]:
-        values = _as_list(frame[name], "X", _ROWS_WANTED)
+        cells = frame[name]
+        kind = str(getattr(cells, "dtype", getattr(cells, "type", "")))
+        if kind.lower().startswith(("categor", "enum", "dictionary")):  # pandas, polars, Arrow
+            raise InputError(
+                f"X, column {show_value(name)}: it is declared a category, which one slope cannot "
+                "stand for; use TableModel, or give a 0/1 column for each level but the first"
+            )
+        values = _as_list(cells, "X", _ROWS_WANTED)
         return _finite(values, lambda i: f"X, row {i}, column {show_value(name)}")
 
-    return Columns([column(name) for name in names], len(frame), names)
+    return Columns([column(name) for name in names], n_rows, names)
 
 
 def _from_sparse_matrix(matrix: Any) -> Columns:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from itertools import combinations, combinations_with_replacement, groupby, repeat
 from math import comb, isfinite
 from operator import add, mul, sub, truediv
 
 from ..inputs.columns import dense_column, mean_and_deviation
-from ..inputs.interop import Configurable, like_input
+from ..inputs.interop import Estimator
 from ..inputs.scoring import Scorer
 from ..inputs.settings import check_whole
 from ..inputs.text import show_value
-from ..inputs.validation import read_features, read_weights
+from ..inputs.validation import check_row_order, read_features, read_weights
 from ..reference import InputError
 
 TYPE_CHECKING = False
@@ -26,7 +27,7 @@ MAX_DEGREE = 30
 MAX_CELLS_MADE = 100_000_000  # 3 GB of floats
 
 
-class Transformer(Configurable):
+class Transformer(Estimator):
     """What the transformers share: the columns that they were fitted on, and dense rows out."""
 
     def fit(self, X: Any, y: Any = None) -> Transformer:
@@ -37,8 +38,9 @@ class Transformer(Configurable):
 
     def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Any:
         """Fit to the rows of X, and return them transformed."""
+        check_row_order(X=X, **arguments)
         table = read_features(X)
-        return like_input(X, self.fit(table, y, **arguments).transform(table))
+        return self._result(X, self.fit(table, y, **arguments).transform(table))
 
     def get_feature_names_out(self, input_features: Iterable[Any] | None = None) -> list[str]:
         """Return the names of the columns that `transform` makes."""
@@ -52,9 +54,8 @@ class Transformer(Configurable):
         return list(map(str, names))
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
-
-        return Tags(None, TargetTags(required=False), TransformerTags())
+        utils = sys.modules["sklearn.utils"]
+        return utils.Tags(None, utils.TargetTags(required=False), utils.TransformerTags())
 
     def _remember_columns(self, table: Columns) -> None:
         self.n_features_in_ = len(table.columns)
@@ -84,7 +85,7 @@ class Transformer(Configurable):
                 name = show_value(self.get_feature_names_out()[j])
                 raise InputError(f"X, row {row}: {name} overflows; use larger units")
         rows = list(map(list, zip(*columns))) if columns else [[] for _ in range(n_rows)]
-        return like_input(X, rows)
+        return self._result(X, rows)
 
 
 class StandardScaler(Transformer):
@@ -102,6 +103,7 @@ class StandardScaler(Transformer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> StandardScaler:
         """Learn `mean_`, `var_` and `scale_` from the training rows."""
+        check_row_order(X=X, sample_weight=sample_weight)
         table = read_features(X)
         weights = read_weights(sample_weight, len(table))
         moments = [
