@@ -75,7 +75,7 @@ def imports_that_cannot_be_bundled(module):
         for node in imports
         for alias in node.names
         if alias.name == "*"
-        or alias.asname not in (None, alias.name)
+        or (alias.asname not in (None, alias.name) and module.sibling(node) is None)
         or (getattr(node, "module", "") is None and alias.name != "__version__")
     ]
 
@@ -112,7 +112,7 @@ BREACHES = [
     (foreign_imports, "from urllib.request import urlopen"),
     (foreign_imports, "from typing import Any"),
     (imports_that_cannot_be_bundled, "from . import special"),
-    (imports_that_cannot_be_bundled, "from .special import logit as g"),
+    (imports_that_cannot_be_bundled, "from math import log as g"),
     (ways_to_run_code, "f = eval"),
     (ways_to_run_code, "import os\nf = os.system"),
     (input_and_output, "open('table.txt')"),

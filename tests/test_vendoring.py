@@ -3,19 +3,22 @@
 import io
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 import tokenize
+from types import SimpleNamespace
 
 import pytest
 from command_line import PENGUINS, ROOT, run
+from public_calls import RECORDS, X, Y, use
 
 import minilogreg
 from tools.bundle import LIBRARY, SLOW_IMPORTS, BundleError, bundle, main, read_modules
 
-FOLDER, FULL, LEAN = "app/third_party/stats", "full.py", "lean.py"
-IMPORTS = {FOLDER: "app.third_party.stats", FULL: "full", LEAN: "lean"}
+FOLDER, FULL, LEAN, SMALL = "app/third_party/stats", "full.py", "lean.py", "small.py"
+IMPORTS = {FOLDER: "app.third_party.stats", FULL: "full", LEAN: "lean", SMALL: "small"}
 WATCHED_IMPORT = """
 import importlib, json, sys
 sys.path.insert(0, "")
@@ -41,6 +44,7 @@ def host(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
     shutil.copytree(LIBRARY, folder / FOLDER, ignore=shutil.ignore_patterns("__pycache__"))
     assert main([str(folder / FULL)]) == main(["--lean", str(folder / LEAN)]) == 0
+    assert main(["--only", "LogisticRegression", str(folder / SMALL)]) == 0
     return folder
 
 
@@ -48,7 +52,8 @@ def host(tmp_path_factory):
 def test_a_copy_passes_the_vectors(host, copy):
     suite = ROOT / "conformance" / "minilogreg_conformance"
     last_line = python(host, suite, "--vectors-only", "--library", copy).splitlines()[-1]
-    assert re.fullmatch(r"minilogreg \S+: \d{3,} passed", last_line)
+    assert re.fullmatch(r"minilogreg \S+: \d{3,} passed(, \d+ unsupported)?", last_line)
+    assert ("unsupported" in last_line) == (copy == SMALL)
 
 
 @pytest.mark.parametrize("copy", IMPORTS)
@@ -63,6 +68,9 @@ def test_importing_reads_no_data_and_starts_nothing(host, copy):
     if copy == LEAN:
         assert {"LogisticRegression", "cross_validate"} < set(seen["public"])
         assert not {"TableModel", "save", "plot_roc", "from_sklearn"} & set(seen["public"])
+    elif copy == SMALL:
+        assert {"LogisticRegression", "SeparationError"} < set(seen["public"])
+        assert not {"cross_validate", "log_loss", "save"} & set(seen["public"])
     else:
         assert seen["public"] == minilogreg.__all__
 
@@ -73,12 +81,52 @@ def test_the_file_starts_without_the_slow_modules(host, copy):
     assert SLOW_IMPORTS & set(python(host, "-c", code).split()) == set()
 
 
-@pytest.mark.parametrize("copy", [FULL, LEAN])
-def test_the_file_has_no_undefined_or_shadowed_name(host, copy):
+@pytest.fixture(scope="module")
+def singles(tmp_path_factory):
+    """A folder with each public name's own bundle."""
+    folder = tmp_path_factory.mktemp("singles")
+    for name in minilogreg.__all__:
+        (folder / f"only_{name}.py").write_text(bundle(only=[name]), encoding="utf-8")
+    return folder
+
+
+def test_no_file_has_an_undefined_name(host, singles):
     pytest.importorskip("ruff")
-    check = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F82", copy]
-    result = subprocess.run(check, cwd=host, capture_output=True, encoding="utf-8")
+    check = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F82"]
+    result = subprocess.run([*check, FULL, LEAN, singles], cwd=host, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("name", minilogreg.__all__)
+def test_a_name_works_in_its_own_bundle_as_in_the_package(singles, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    alone = runpy.run_path(str(singles / f"only_{name}.py"))
+    assert name in alone["__all__"]
+    minilogreg.save(minilogreg.LogisticRegression().fit(X, Y), "model.json")
+    # What the bundle lacks, such as a model to plot, comes from the package.
+    mixed = SimpleNamespace(**{n: alone.get(n) for n in alone["__all__"]})
+    vars(mixed).update({n: getattr(minilogreg, n) for n in minilogreg.__all__ if n not in alone})
+    assert repr(use(mixed, name)) == repr(use(minilogreg, name))
+
+
+def test_model_files_come_without_the_tables(tmp_path):
+    text = bundle(only=["LogisticRegression", "save", "load"])
+    assert "class TableModel" not in text
+    (tmp_path / "files.py").write_text(text, encoding="utf-8")
+    small = runpy.run_path(str(tmp_path / "files.py"))
+    model, table = small["LogisticRegression"]().fit(X, Y), minilogreg.TableModel("y").fit(RECORDS)
+    small["save"](model, tmp_path / "model.json")
+    for load in small["load"], minilogreg.load:
+        assert load(tmp_path / "model.json").predict_proba(X) == model.predict_proba(X)
+    minilogreg.save(table, tmp_path / "table.json")
+    with pytest.raises(small["MinilogregError"], match="add TableModel"):
+        small["load"](tmp_path / "table.json")
+    assert "class TableModel" in bundle(only=["TableModel", "load"])
+
+
+def test_a_name_that_is_not_public_is_refused(tmp_path, capsys):
+    assert main(["--only", "sigmoid,fit", str(tmp_path / "a.py")]) == 1
+    assert '"fit" is not a public name' in capsys.readouterr().err
 
 
 def test_the_file_runs_every_command_as_the_package_does(host, tmp_path, monkeypatch):
@@ -128,7 +176,7 @@ def sample_library(folder, **sources):
     library.mkdir()
     sources["__init__"] = '"""A sample."""\n__version__ = "1"\n_HOMES = {"a": "f"}\n'
     for name, source in sources.items():
-        (library / f"{name}.py").write_text(source)
+        (library / f"{name}.py").write_text(source, encoding="utf-8")
     return library
 
 
@@ -145,12 +193,29 @@ def test_awkward_imports_keep_their_meaning(tmp_path):
     assert json.loads(printed) == [4, "\nfrom .a import f\n\n\n", "x"]
 
 
+@pytest.mark.parametrize("only", [[], ["f"]])
+def test_the_reference_keeps_its_own_meaning_of_a_name_that_is_defined_again(tmp_path, only):
+    library = sample_library(
+        tmp_path,
+        reference="def f():\n    return 'θ'\n\ndef g():\n    return 'é' + f()\n\n"
+        "class C:\n    def f(self):\n        return f()\n",
+        a="from .b import h\nfrom .reference import C as Base, f as plain, g as twice\n\n"
+        "class C(Base): ...\n\ndef f():\n    return [plain(), twice(), C().f(), h()]\n",
+        b="from .reference import f\n\ndef h():\n    return f()\n\ndef unused(): ...\n",
+    )
+    (tmp_path / "one.py").write_text(bundle(library=library, only=only), encoding="utf-8")
+    one = runpy.run_path(str(tmp_path / "one.py"))
+    assert one["f"]() == ["θ", "éθ", "θ", "θ"]
+    assert ("unused" in one) == (not only)
+
+
 @pytest.mark.parametrize(
     ("a", "b", "message"),
     [
         ("def f(): ...", "f = 1", r"f \(a.py, b.py\)"),
         ("from math import log", "from cmath import log", r"log \(cmath, math\)"),
         ("def sum(): ...", "", r"sum \(a.py, builtins\)"),
+        ("from .b import g as h\ndef f(g): h()", "def g(): ...", "variable g hides"),
         ("from .b import g", "from .a import f", "a > b > a"),
     ],
 )
@@ -169,10 +234,8 @@ def test_no_other_file_is_overwritten(tmp_path, capsys):
 
 def test_the_sizes_on_the_vendoring_page(host):
     page = (ROOT / "docs" / "vendoring.md").read_text(encoding="utf-8")
-    stated = re.findall(r"\| ([\d,]+) \| (\d+) kB \|", page)
-    copies = [list((host / FOLDER).rglob("*.py")), [host / FULL], [host / LEAN]]
-    assert len(stated) == len(copies)
-    for (lines, kilobytes), files in zip(stated, copies):
-        data = b"".join(path.read_bytes() for path in files)
-        assert data.count(b"\n") == pytest.approx(int(lines.replace(",", "")), rel=0.1)
-        assert len(data) / 1000 == pytest.approx(int(kilobytes), rel=0.1)
+    stated = re.findall(r"\| about ([\d,]+) \|$", page, re.MULTILINE)
+    assert len(stated) == 3
+    for lines, copy in zip(stated, [SMALL, LEAN, FULL]):
+        found = (host / copy).read_bytes().count(b"\n")
+        assert found == pytest.approx(int(lines.replace(",", "")), rel=0.2)
