@@ -30,12 +30,11 @@ _HOMES = {
     "tables.table_model": "TableModel",
     "fitting.textbook": "Objective gradient_descent lbfgs newton",
     "report.boundary": "plot_decision_boundary",
-    "report.confusion": "plot_confusion_matrix",
-    "report.curves": "plot_curves plot_loss_history plot_penalty_choice plot_penalty_path",
-    "report.odds": "plot_odds_ratios",
+    "report.curves": "plot_curves plot_loss_history plot_odds_ratios plot_penalty_choice "
+    "plot_penalty_path",
     "report.page": "evaluation_report fit_report",
-    "report.performance": "plot_precision_recall plot_reliability plot_roc",
-    "report.svg": "Picture",
+    "report.performance": "plot_confusion_matrix plot_precision_recall plot_reliability plot_roc",
+    "report.chart": "Picture",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
@@ -90,18 +89,18 @@ if TYPE_CHECKING:
     from .reference import sigmoid_derivative as sigmoid_derivative
     from .reference import softmax as softmax
     from .report.boundary import plot_decision_boundary as plot_decision_boundary
-    from .report.confusion import plot_confusion_matrix as plot_confusion_matrix
+    from .report.chart import Picture as Picture
     from .report.curves import plot_curves as plot_curves
     from .report.curves import plot_loss_history as plot_loss_history
+    from .report.curves import plot_odds_ratios as plot_odds_ratios
     from .report.curves import plot_penalty_choice as plot_penalty_choice
     from .report.curves import plot_penalty_path as plot_penalty_path
-    from .report.odds import plot_odds_ratios as plot_odds_ratios
     from .report.page import evaluation_report as evaluation_report
     from .report.page import fit_report as fit_report
+    from .report.performance import plot_confusion_matrix as plot_confusion_matrix
     from .report.performance import plot_precision_recall as plot_precision_recall
     from .report.performance import plot_reliability as plot_reliability
     from .report.performance import plot_roc as plot_roc
-    from .report.svg import Picture as Picture
     from .selection.preprocessing import PolynomialFeatures as PolynomialFeatures
     from .selection.preprocessing import StandardScaler as StandardScaler
     from .selection.search import choose_penalty as choose_penalty

@@ -1,6 +1,5 @@
 """The metrics against scikit-learn and exact arithmetic."""
 
-import json
 import math
 from fractions import Fraction
 
@@ -276,22 +275,7 @@ def test_evaluation_agrees_with_scikit_learn_when_classes_are_not_sorted(s):
     close(found.brier, np.average(((flags - scores) ** 2).reshape(ROWS, -1).sum(1), 0, s.weights))
     close(found.auc, metrics.roc_auc_score(flags, scores, **weights))
     close(found.average_precision, metrics.average_precision_score(flags, scores, **weights))
-    assert found.notes == []
-
-
-def test_evaluation_explains_each_missing_figure():
-    found = ml.Evaluation(["a", "a"], [[0.9, 0.1], [0.8, 0.2]], ["a", "b"], basis="training rows")
-    data = json.loads(json.dumps(found.to_dict(), allow_nan=False))
-    missing = [name for name, value in data.items() if value is None]
-    assert missing == ["auc", "average_precision", "precision", "recall", "f1"]
-    assert len(found.notes) == str(found).count("see note") == 5
-    assert "used for training" in str(found)
-    certain = ml.Evaluation([0, 1], [[1, 0], [1, 0]], [0, 1])
-    assert certain.log_loss is None
-    assert "Log-loss is infinite" in str(certain)
-
-
-def test_evaluation_averages_over_the_classes_that_have_rows():
-    found = ml.Evaluation([0, 2, 2], [[0.8, 0.1, 0.1], [0.1, 0.2, 0.7], [0.1, 0.6, 0.3]], [0, 1, 2])
-    assert (found.recall, found.auc) == (0.75, 1.0)
-    assert found.notes == ["No row is 1: the averages are over the other classes."]
+    counts = metrics.multilabel_confusion_matrix(s.y, predicted, labels=classes, **weights)
+    tn, fp, fn, _ = counts[1 if s.positive else 0 :].reshape(-1, 4).T
+    close(found.specificity, np.mean(tn / (tn + fp)))
+    close(found.negative_predictive_value, np.mean(tn / (tn + fn)))

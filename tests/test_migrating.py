@@ -48,6 +48,24 @@ def test_scikit_learn(n_classes, l1_ratio, class_weight):
     assert_close(found, np.c_[model.intercept_, model.coef_])
 
 
+@pytest.mark.parametrize("l1_ratio", [0.0, 0.4])
+def test_scikit_learns_alpha(l1_ratio):
+    model = sklearn.linear_model.LogisticRegression(solver="saga", tol=1e-10, max_iter=20_000)
+    if "alpha" not in model.get_params():
+        pytest.skip("alpha came with scikit-learn 1.10")
+    model.set_params(alpha=5.0, l1_ratio=l1_ratio, random_state=0).fit(X, Y[2], WEIGHTS)
+    each = 5.0 / WEIGHTS.sum()
+    found = ours(2, WEIGHTS, l2=each * (1 - l1_ratio), l1=each * l1_ratio)
+    assert_close(found, np.c_[model.intercept_, model.coef_])
+
+
+def test_liblinear_penalises_the_intercept():
+    model = sklearn.linear_model.LogisticRegression(C=0.2, solver="liblinear", tol=1e-12)
+    model.fit(X, Y[2])
+    same = LogisticRegression(l2=1 / (0.2 * N), fit_intercept=False).fit(sm.add_constant(X), Y[2])
+    assert_close(same.coef_, np.c_[model.intercept_, model.coef_])
+
+
 def test_statsmodels_logit_with_l1():
     alpha = 3.0
     fit = sm.Logit(Y[2], sm.add_constant(X)).fit_regularized(
@@ -57,12 +75,15 @@ def test_statsmodels_logit_with_l1():
 
 
 @pytest.mark.parametrize("l1_weight", [1e-12, 0.4, 1.0])
-def test_statsmodels_glm_with_an_elastic_net(l1_weight):
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_statsmodels_glm_with_an_elastic_net(l1_weight, weights):
     alpha = 0.04
-    fit = sm.GLM(Y[2], sm.add_constant(X), sm.families.Binomial()).fit_regularized(
+    glm = sm.GLM(Y[2], sm.add_constant(X), sm.families.Binomial(), freq_weights=weights)
+    fit = glm.fit_regularized(
         alpha=np.array([0, alpha, alpha, alpha]), L1_wt=l1_weight, cnvrg_tol=1e-12, maxiter=500
     )
-    assert_close(ours(l2=alpha * (1 - l1_weight), l1=alpha * l1_weight), fit.params)
+    each = alpha if weights is None else alpha * N / weights.sum()
+    assert_close(ours(2, weights, l2=each * (1 - l1_weight), l1=each * l1_weight), fit.params)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +134,29 @@ def test_r_glm_and_multinom(tmp_path):
     terms = LogisticRegression().fit(X, Y[2], WEIGHTS).summary("counts").terms
     assert_close([[term.coef for term in terms], [term.std_err for term in terms]], r["glm"])
     assert_close(ours(3)[1:] - ours(3)[0], r["multinom"])
+
+
+def test_r_counts_rows_in_its_bic(tmp_path):
+    r = in_r(
+        "stats",
+        tmp_path,
+        counted="BIC(glm(y ~ X, binomial, weights = w))",
+        repeated="BIC(glm(y[rep(1:80, w)] ~ X[rep(1:80, w), ], binomial))",
+    )
+    bic = LogisticRegression().fit(X, Y[2], WEIGHTS).summary("counts").bic
+    assert_close(bic, r["repeated"])
+    assert_close(bic - 4 * np.log(WEIGHTS.sum() / N), r["counted"])
+
+
+@pytest.mark.parametrize("spelling", [("no", "yes"), (0, 1)])
+def test_a_table_scales_numbers_for_glmnet_but_not_flags(spelling, tmp_path):
+    columns = "cbind(X[, 2] / sqrt(mean((X[, 2] - mean(X[, 2]))^2)), X[, 1] > 1)"
+    settings = "lambda = 0.04, alpha = 0.4, standardize = FALSE, thresh = 1e-20"
+    fit = f'glmnet({columns}, y, "binomial", {settings})'
+    r = in_r("glmnet", tmp_path, p=f'predict({fit}, {columns}, type = "response")')
+    records = [{"x": b, "flag": spelling[int(a > 1)], "y": y} for (a, b, _), y in zip(X, Y[2])]
+    model = TableModel("y", l2=0.04 * (1 - 0.4), l1=0.04 * 0.4).fit(records)
+    assert_close([p for _, p in model.predict_proba(records)], r["p"])
 
 
 def test_r_glmnet(tmp_path):

@@ -13,8 +13,8 @@ from sklearn import calibration, linear_model, metrics
 from svg_reading import Reading, distances, elements, texts
 
 import minilogreg as ml
-from minilogreg.report.figures import show_odds_ratio
-from minilogreg.report.svg import INK, SERIES_INKS
+from minilogreg.report.chart import INK, SERIES_INKS
+from minilogreg.report.text import show_odds_ratio
 
 BLUE, ORANGE = SERIES_INKS[:2]
 # Coordinates and ticks are each rounded to 0.1; thinning may move a line by 0.5 + 0.2.
@@ -79,6 +79,27 @@ def test_roc_follows_scikit_learn(weighted):
     assert reading.dots(INK) == pytest.approx(reading.pixels(*rates[:, 1:]), abs=ROUNDING)
     assert f"yes: AUC {metrics.auc(false, true):.3f}" in texts(picture)
     assert "Cross-validated" + ", weighted" * weighted + "." in " ".join(texts(picture))
+
+
+@pytest.mark.parametrize(
+    ("plot", "metric"),
+    [
+        (ml.plot_roc, metrics.roc_auc_score),
+        (ml.plot_precision_recall, metrics.average_precision_score),
+    ],
+)
+def test_the_area_under_a_cross_validated_curve_is_the_mean_of_the_folds(plot, metric):
+    y, p, *_ = scored(90)
+    folds = np.arange(90) % 3
+    second = p[:, 1] ** (1 + 4 * folds)  # so that pooling the folds would spoil the ranking
+    picture = plot(ml.Evaluation(y, np.c_[1 - second, second], ["no", "yes"], folds=folds))
+    expected = np.mean([metric(y[folds == k] == "yes", p[folds == k, 1]) for k in range(3)])
+    reading = Reading(picture)
+    (left, foot), (right, top) = reading.pixels([0, 1], [0, 1])
+    xs, ys = reading.lines(BLUE)[0].T
+    area = np.diff(xs) @ (foot - (ys[1:] + ys[:-1]) / 2) / (right - left) / (foot - top)
+    assert area == pytest.approx(expected, abs=THINNING / (foot - top) + 1 / (right - left))
+    assert any(text.endswith(f" {expected:.3f}") for text in texts(picture))
 
 
 def test_the_area_under_each_precision_curve_is_its_average_precision():

@@ -44,6 +44,13 @@ def test_scaler_takes_any_units_and_offsets_and_constants(unit):
     assert ml.StandardScaler().fit_transform(rows) == [[-1, -1, 0], [1, 1, 0]] * 3
 
 
+@pytest.mark.parametrize("unit", [2.0**-900, 1, -(2.0**900)])
+def test_a_column_that_is_constant_but_for_rounding_is_not_scaled(unit):
+    for a, b in (0.3, 0.1 + 0.2), (1.0, 0.7 + 0.1 + 0.1 + 0.1):
+        assert a != b
+        assert ml.StandardScaler().fit([[a * unit], [b * unit]] * 5).scale_ == [1.0]
+
+
 def test_a_column_is_constant_when_only_weightless_rows_differ():
     scaler = ml.StandardScaler().fit([[0.1], [0.1], [0.1], [9]], sample_weight=[1, 1, 1, 0])
     assert (scaler.mean_, scaler.scale_) == ([0.1], [1.0])

@@ -102,11 +102,16 @@ def test_figures_and_thresholds_are_the_cross_validated_ones(penguins):
     male, p = frame.sex == "male", np.array(validation.probabilities)[:, 1]
     page = Page(ml.fit_report(model, model.summary(), validation))
     assert page.rows["Figure"] == [["Cross-validated", "No features"]]
+    folds = [test for _, test in ml.stratified_folds(male)]
+
+    def by_fold(metric):
+        return lambda y, p: np.mean([metric(y.iloc[test], p[test]) for test in folds])
+
     for name, metric in {
         "Log-loss": metrics.log_loss,
         "Brier score": metrics.brier_score_loss,
-        "ROC AUC": metrics.roc_auc_score,
-        "Average precision": metrics.average_precision_score,
+        "ROC AUC": by_fold(metrics.roc_auc_score),
+        "Average precision": by_fold(metrics.average_precision_score),
     }.items():
         expected = [metric(male, p), metric(male, np.full(len(p), male.mean()))]
         assert expected == list(map(shown, page.rows[name][0]))
@@ -125,7 +130,7 @@ def test_separated_folds_are_named():
     failed = len(re.findall(r"Fold \d of 5 could not be scored: [^.]*separation", text))
     assert failed
     assert f"Only {600 - 120 * failed} of the 600 rows could be cross-validated" in text
-    assert "Accuracy, cross-validated in part" in text
+    assert "ROC AUC, cross-validated in part" in text
 
 
 def test_a_level_that_one_fold_holds_is_named():
@@ -166,7 +171,7 @@ def test_right_to_left_names_are_fenced_from_the_numbers_beside_them():
     model = ml.TableModel("y").fit(records(60, ["لا", "نعم"]))
     html = ml.fit_report(model)
     assert "“<bdi>نعم</bdi>”" in html
-    assert "نعم\u200e: AUC" in html
+    assert "نعم\u200e: mean AUC" in html
 
 
 def test_no_cell_of_the_data_is_in_the_page():

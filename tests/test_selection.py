@@ -59,6 +59,49 @@ def test_cross_validation_and_choice_agree_with_scikit_learn(classes, weighted):
     assert not hasattr(template, "coef_")
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_auc_is_the_mean_over_the_folds(classes):
+    X, y = problem(classes=classes)
+    p, flags = their_probabilities(X, y, 0.1), np.eye(classes)[y]
+    each = [metrics.roc_auc_score(flags[test], p[test]) for _, test in ml.stratified_folds(y)]
+    found = ml.cross_validate(LogisticRegression(l2=0.1), X, y).evaluation()
+    assert (found.auc, found.folds_averaged) == (pytest.approx(np.mean(each), abs=1e-14), 5)
+
+
+def test_a_model_with_no_features_ranks_by_chance():
+    X, y = [[i * 7 % 11] for i in range(60)], [1] * 13 + [0] * 47
+    found = ml.cross_validate(LogisticRegression(l1=10), X, y).evaluation()
+    assert (found.auc, found.auc_sd, found.calibration_slope) == (0.5, 0.0, None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_folds_keep_a_cluster_whole_and_share_out_the_classes(seed):
+    X, y = problem()
+    cluster = np.random.default_rng(seed).integers(30, size=len(y))
+    folds = ml.stratified_folds(y, seed=seed, cluster=cluster)
+    assert sorted(row for _, test in folds for row in test) == list(range(len(y)))
+    expected = np.empty((len(y), 2))
+    for train, test in folds:
+        assert not set(cluster[train]) & set(cluster[test])
+        assert np.abs(np.bincount(y[test]) - np.bincount(y) / 5).max() <= np.bincount(cluster).max()
+        expected[test] = their_fit(X[train], y[train], 0.1).predict_proba(X[test])
+    model = LogisticRegression(l2=0.1)
+    found = ml.cross_validate(model, X, y, seed=seed, cluster=cluster).probabilities
+    np.testing.assert_allclose(found, expected, rtol=0, atol=PROMISE)
+    choice = ml.choose_penalty(model, X, y, "l2", [0.1], seed=seed, cluster=cluster)
+    assert choice.log_losses == pytest.approx([metrics.log_loss(y, expected)], abs=PROMISE)
+
+
+def test_counted_rows_stay_with_their_cluster_and_few_clusters_make_few_folds():
+    X, y = problem(rows=30)
+    model, counts, cluster = LogisticRegression(l2=0.1), np.arange(30) % 4, np.arange(30) % 3
+    counted = ml.cross_validate(model, X, y, counts, counts=True, cluster=cluster).evaluation()
+    X, y, cluster = (part.repeat(counts, axis=0) for part in (X, y, cluster))
+    repeated = ml.cross_validate(model, X, y, cluster=cluster).evaluation()
+    assert counted.log_loss == pytest.approx(repeated.log_loss, abs=PROMISE)
+    assert counted.folds_averaged == 3
+
+
 def test_choice_weighs_held_out_rows_by_class_as_the_fit_does():
     X, y = problem()
     weights = np.where(y, 5.0, 1.0)
@@ -229,6 +272,9 @@ def test_l1_path_starts_just_above_the_first_entry(settings, standardize):
         ({"y": [0, 1]}, "X has 4 rows and y has 2"),
         ({"y": [1, 1, 1, 1]}, "only one class"),
         ({"folds": 1}, "folds"),
+        ({"cluster": list("aaaa")}, "one cluster"),
+        ({"cluster": list("ab")}, "cluster has 2 entries"),
+        ({"cluster": [1, 2, None, 1]}, "cluster, row 2"),
         ({"seed": "a"}, "seed"),
         ({"sample_weight": [1, 1, 1.5, 1], "counts": True}, "row 2.*whole"),
     ],

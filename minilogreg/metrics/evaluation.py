@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 from itertools import compress, repeat
-from math import fsum, isfinite
+from math import fsum, isfinite, log, nan, sqrt
 
+from ..inference.distributions import normal_limit
 from ..inputs.classes import with_classes
+from ..inputs.columns import mean_and_deviation
 from ..inputs.settings import check_option, check_probability, check_switch
 from ..inputs.text import printable_lines, text_table
-from ..inputs.validation import check_length
+from ..inputs.validation import check_length, check_row_order, read_labels
 from ..reference import InputError, categorical_cross_entropy, decide, log1pexp
 from .decisions import Tally
 from .inputs import (
     Scored,
+    flag_class,
     list_labels,
     mean_over_rows,
     read_class_list,
     read_score_columns,
+    rows_by_label,
 )
-from .probabilities import mean_log_loss, mean_squared_gap
+from .probabilities import calibration_intercept, calibration_slope, mean_log_loss, mean_squared_gap
 from .ranking import Ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
 EVALUATION_HEADINGS = {
@@ -32,19 +36,20 @@ EVALUATION_HEADINGS = {
     "new rows": "Measured on {}",
 }
 EVALUATION_FIGURES = {
-    "accuracy": "Accuracy",
+    "auc": "ROC AUC",
+    "calibration_slope": "Calibration slope",
+    "calibration_intercept": "Calibration in the large",
     "log_loss": "Log-loss",
     "brier": "Brier score",
-    "auc": "ROC AUC",
     "average_precision": "Average precision",
-    "precision": "Precision",
+    "accuracy": "Accuracy",
     "recall": "Recall",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "negative_predictive_value": "Negative predictive value",
     "f1": "F1",
 }
-
-
-def _mean_if_defined(values: Sequence[float]) -> float | None:
-    return fsum(values) / len(values) if all(map(isfinite, values)) else None
+_SPREADS = ("auc_low", "auc_high", "folds_averaged", "auc_sd", "average_precision_sd")
 
 
 def score_losses(y: Sequence[Any], scores: Any, classes: Sequence[Any]) -> list[float]:
@@ -59,20 +64,38 @@ def score_losses(y: Sequence[Any], scores: Any, classes: Sequence[Any]) -> list[
     return list(map(categorical_cross_entropy, zip(*columns), map(place.__getitem__, y)))
 
 
+def _mean_if_defined(values: Sequence[float]) -> float | None:
+    return fsum(values) / len(values) if values and all(map(isfinite, values)) else None
+
+
+def _sample_deviation(values: Sequence[float]) -> float | None:
+    n = len(values)
+    return mean_and_deviation(values)[1] * sqrt(n / (n - 1)) if n > 1 else None
+
+
 class Evaluation:
     """Figures for rows with true labels `y` and a row of `probabilities` in the order of `classes`.
 
     With two classes the second is the positive one, predicted from `threshold` upwards. With more,
     the likeliest class is predicted, and the figures that belong to a class are averaged over the
-    classes that have rows. A figure with no finite value is None, and `notes` says why.
+    classes that have rows. A figure that is undefined or would mislead is None; `notes` says why.
 
     Give a model's `scores`, its `decision_function`, to take the log-loss from them: it then stays
     finite where a probability rounds to 0. `counts` says that the weights are numbers of rows.
+    `folds` names each row's fold, if different models scored the rows.
 
     >>> result = Evaluation(["a", "b", "b"], [[0.9, 0.1], [0.6, 0.4], [0.2, 0.8]], ["a", "b"])
     >>> result.auc, result.recall, result.confusion
     (1.0, 0.5, [[1, 0], [1, 1]])
     """
+
+    auc_low: float | None = None
+    auc_high: float | None = None
+    folds_averaged: int | None = None
+    auc_sd: float | None = None
+    average_precision_sd: float | None = None
+    calibration_slope: float | None = None
+    calibration_intercept: float | None = None
 
     def __init__(
         self,
@@ -85,54 +108,90 @@ class Evaluation:
         *,
         scores: Any = None,
         counts: bool = False,
+        folds: Any = None,
     ) -> None:
         check_option("basis", basis, tuple(EVALUATION_HEADINGS))
+        check_row_order(y=y, scores=scores, folds=folds)
         self.basis = basis
         self.threshold = check_probability("threshold", threshold)
         self.counts = check_switch("counts", counts)
         self.classes = read_class_list(classes, "classes")
         data = Scored(y, probabilities, sample_weight, self.classes, "probabilities")
-        self.columns = columns = data.as_probabilities().columns
-        self.y, self.sample_weight = data.y, data.weights
-        if not 2 <= len(self.classes) == len(columns):
+        self.columns = data.as_probabilities().columns
+        self.y, self.sample_weight, self.rows = data.y, data.weights, len(data.y)
+        if not 2 <= len(self.classes) == len(self.columns):
             raise InputError(
                 f"probabilities: expected a column for each of two or more classes, got "
-                f"{len(columns)} for {list_labels(self.classes)}; pass the output of predict_proba"
+                f"{len(self.columns)} for {list_labels(self.classes)}; pass predict_proba's output"
             )
         flags = data.flags()
-        self.rows = len(self.y)
+        self._folds = None if folds is None else self._folds_of_two_classes(folds)
         self.notes: list[str] = []
-        self._judge_probabilities(flags, self._judge_decisions(), scores)
+        self._judge_decisions()
+        self._judge_probabilities(flags, scores)
+        self._judge_ranking()
+        self._judge_calibration(flags[1], scores)
 
     @property
     def probabilities(self) -> list[list[float]]:
         """Return each row's probabilities, in the order of `classes`."""
         return with_classes(zip(*self.columns), self.classes)
 
-    def _judge_decisions(self) -> list[int]:
-        """Set the figures of the predicted labels. Return the places of the classes judged."""
+    def judged(self) -> list[int]:
+        """Return the place of the positive class or, of more than two, of each that has rows."""
+        places = range(len(self.classes))
+        return [1] if len(places) == 2 else list(compress(places, map(any, self.confusion)))
+
+    def rankings(self, k: int) -> dict[int, Ranking]:
+        """Return how class k ranks against the rest: in each fold that has both, or in all rows."""
+        flags, column = flag_class(self.y, self.classes[k]), self.columns[k]
+        if self._folds is None:
+            return {0: Ranking(flags, column, self.sample_weight)}
+        # Each fold's model has its own intercept, so scores of different folds do not compare.
+        every = (Ranking(flags, column, self.sample_weight, rows) for rows in self._folds)
+        return {fold: ranking for fold, ranking in enumerate(every) if ranking.true[-1]}
+
+    def _folds_of_two_classes(self, folds: Any) -> list[list[int]]:
+        names = read_labels(folds, "folds")
+        check_length("folds", len(names), self.rows)
+        groups = rows_by_label(names, compress(range(self.rows), self.sample_weight or repeat(1)))
+        return [rows for rows in groups if len({self.y[row] for row in rows}) > 1]
+
+    def _judge_decisions(self) -> None:
         classes = self.classes
         chosen = map(decide, zip(*self.columns), repeat(self.threshold))
         tally = Tally(self.y, list(map(classes.__getitem__, chosen)), self.sample_weight)
         self.confusion = tally.matrix(classes)
         self.accuracy = tally.pooled("recall", classes)
-        sizes = [tally.support([label]) for label in classes]
-        places = [1] if len(classes) == 2 else list(compress(range(len(classes)), sizes))
-        judged = [classes[k] for k in places]
+        judged = [classes[k] for k in self.judged()]
         if len(classes) > 2 and len(judged) < len(classes):
             absent = list_labels([label for label in classes if label not in judged])
             self.notes.append(f"No row is {absent}: the averages are over the other classes.")
 
         def averaged(figure: str) -> float | None:
-            reason = tally.why_undefined(figure, judged)
-            if reason:
+            if reason := tally.why_undefined(figure, judged):
                 self.notes.append(f"{reason[0].upper()}{reason[1:]}.")
             return _mean_if_defined([tally.pooled(figure, [label]) for label in judged])
 
         self.precision, self.recall, self.f1 = map(averaged, ("precision", "recall", "f1-score"))
-        return places
+        self.specificity = self._true_negative_share(self.confusion)
+        if self.specificity is None:
+            self.notes.append("Specificity is undefined: every row is of one class.")
+        self.negative_predictive_value = self._true_negative_share(list(zip(*self.confusion)))
+        if self.negative_predictive_value is None:
+            self.notes.append("Negative predictive value is undefined: predictions never vary.")
 
-    def _judge_probabilities(self, flags: list[bytes], places: list[int], scores: Any) -> None:
+    def _true_negative_share(self, matrix: Sequence[Sequence[float]]) -> float | None:
+        """Return, of what lies outside a class's row, the share that is outside its column too."""
+        totals, shares = list(map(fsum, matrix)), []
+        for k in self.judged():
+            others = [(total, total - row[k]) for total, row in zip(totals, matrix)]
+            del others[k]
+            whole, part = map(fsum, zip(*others))
+            shares.append(part / whole if whole else nan)
+        return _mean_if_defined(shares)
+
+    def _judge_probabilities(self, flags: list[bytes], scores: Any) -> None:
         columns, weights = self.columns, self.sample_weight
         if scores is None:
             loss = mean_log_loss(flags, columns, weights)
@@ -143,14 +202,78 @@ class Evaluation:
             self.notes.append("Log-loss is infinite: a row's true class was given probability 0.")
         scored = [1] if len(columns) == 2 else range(len(columns))
         self.brier = fsum(mean_squared_gap(flags[k], columns[k], weights) for k in scored)
-        rankings = (Ranking(flags[k], columns[k], weights) for k in places)
-        areas, precisions = zip(*((each.auc(), each.average_precision()) for each in rankings))
-        self.auc = _mean_if_defined(areas)
-        if self.auc is None:
+
+    def _judge_ranking(self) -> None:
+        by_fold: dict[int, list[tuple[float, float]]] = {}
+        ranking = None
+        for k in self.judged():
+            for fold, ranking in self.rankings(k).items():
+                by_fold.setdefault(fold, []).append((ranking.auc(), ranking.average_precision()))
+        areas, precisions = (
+            [fsum(pair[i] for pair in pairs) / len(pairs) for pairs in by_fold.values()]
+            for i in (0, 1)
+        )
+        self.auc, self.average_precision = _mean_if_defined(areas), _mean_if_defined(precisions)
+        if self._folds is not None:
+            self.folds_averaged = len(areas)
+            self.auc_sd, self.average_precision_sd = map(_sample_deviation, (areas, precisions))
+        if ranking is None:
+            self.notes.append("ROC AUC and average precision need a fold that holds two classes.")
+        elif self.auc is None:
             self.notes.append("ROC AUC is undefined: every row is of one class.")
-        self.average_precision = _mean_if_defined(precisions)
-        if self.average_precision is None:
-            self.notes.append(f"Average precision is undefined: no row is {self.classes[1]!r}.")
+            if self.average_precision is None:
+                self.notes.append(f"Average precision is undefined: no row is {self.classes[1]!r}.")
+        elif reason := self._set_auc_interval(ranking):
+            self.notes.append(f"The AUC has no interval: DeLong's method {reason}.")
+
+    def _set_auc_interval(self, ranking: Ranking) -> str | None:
+        """Set DeLong's 95% interval, or return why not."""
+        if len(self.classes) > 2:
+            return "is for two classes"
+        if self.basis == "cross-validated" or self._folds is not None:
+            return "is for the scores of one model, and each fold has its own"
+        if self.sample_weight is not None and not self.counts:
+            return "is for rows or counts of rows, not for sampling weights"
+        negatives, positives = map(sum, self.confusion)
+        variance = ranking.auc_variance(positives, negatives)
+        if not variance > 0:
+            return "needs two rows of each class, and scores that vary and overlap"
+        auc, reach = ranking.auc(), normal_limit(0.95) * sqrt(variance)
+        self.auc_low, self.auc_high = max(auc - reach, 0.0), min(auc + reach, 1.0)
+        return None
+
+    def _judge_calibration(self, flags: bytes, scores: Any) -> None:
+        title, weights = "Calibration", self.sample_weight
+        try:
+            if len(self.classes) > 2 or not all(map(any, self.confusion)):
+                raise InputError("it needs two classes, and rows of both")
+            log_odds = self._log_odds(scores)
+            self.calibration_intercept = calibration_intercept(flags, log_odds, weights)
+            title = "The calibration slope"
+            self.calibration_slope = calibration_slope(flags, log_odds, weights, self._folds)
+        except InputError as reason:
+            self.notes.append(f"{title} is undefined: {reason}.")
+
+    def _log_odds(self, scores: Any) -> list[float]:
+        if scores is not None:
+            *first, second = read_score_columns(scores, "scores")
+            return [b - a for a, b in zip(first[0], second)] if first else second
+        weights: Iterable[float] = self.sample_weight or repeat(1.0)
+        pairs = [(q, p) if weight else (1, 1) for q, p, weight in zip(*self.columns, weights)]
+        if not all(map(all, pairs)):
+            raise InputError("a probability of 0 has no log-odds")
+        return [log(p) - log(q) for q, p in pairs]
+
+    def spread(self, name: str) -> str:
+        """Return the interval or the spread of a figure in words, or "" if it has none."""
+        if name == "auc" and self.auc_low is not None:
+            return f"95% interval {self.auc_low:.4f} to {self.auc_high:.4f}"
+        if name not in ("auc", "average_precision") or not self.folds_averaged:
+            return ""
+        deviation = getattr(self, f"{name}_sd")
+        if deviation is None:
+            return "of 1 fold"
+        return f"mean of {self.folds_averaged} folds, standard deviation {deviation:.4f}"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures as data that `json.dumps` takes."""
@@ -162,34 +285,31 @@ class Evaluation:
             "classes": list(self.classes),
             "positive": self.classes[1] if two else None,
             "threshold": self.threshold if two else None,
-            **{name: getattr(self, name) for name in EVALUATION_FIGURES},
+            **{name: getattr(self, name) for name in (*EVALUATION_FIGURES, *_SPREADS)},
             "confusion": [list(row) for row in self.confusion],
             "notes": list(self.notes),
         }
 
-    def _confusion_table(self) -> str:
-        names = list(map(str, self.classes))
-        cells = [["actual \\ predicted", *names]]
-        for name, row in zip(names, self.confusion):
-            cells.append([name, *(f"{x:.0f}" if 1e5 <= x < 1e15 else f"{x:.6g}" for x in row)])
-        return text_table(cells)
-
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         kind = "" if self.sample_weight is None else "weighted "
         rows = f"{self.rows:,} {kind}row{'' if self.rows == 1 else 's'}"
-        lines = [EVALUATION_HEADINGS[self.basis].format(rows) + "."]
-        if len(self.classes) == 2:
-            lines.append(
-                f"The positive class is {self.classes[1]!r}, "
-                f"predicted at a probability of {self.threshold:.4g} or more."
-            )
-        else:
-            lines.append("From ROC AUC on, a figure is the mean of each class against the rest.")
-        lines.append("")
-        for name, title in EVALUATION_FIGURES.items():
-            value = getattr(self, name)
-            lines.append(f"{title:<18} {'see note' if value is None else format(value, '.4f')}")
-        lines += ["", self._confusion_table()]
-        return printable_lines("\n".join([*lines, "", *self.notes] if self.notes else lines))
-
-    __repr__ = __str__
+        which = (
+            f"The positive class is {self.classes[1]!r}, "
+            f"predicted at a probability of {self.threshold:.4g} or more."
+            if len(self.classes) == 2
+            else "A figure that belongs to a class is the mean of each against the rest."
+        )
+        values = [(title, getattr(self, name)) for name, title in EVALUATION_FIGURES.items()]
+        table = text_table([[t, "see note" if x is None else f"{x:.4f}"] for t, x in values])
+        figures = zip(table.split("\n"), map(self.spread, EVALUATION_FIGURES))
+        confusion = [["actual \\ predicted", *map(str, self.classes)]]
+        for label, row in zip(self.classes, self.confusion):
+            cells = [f"{x:.0f}" if 1e5 <= x < 1e15 else f"{x:.6g}" for x in row]
+            confusion.append([str(label), *cells])
+        blocks = [
+            f"{EVALUATION_HEADINGS[self.basis].format(rows)}.\n{which}",
+            "\n".join(f"{line}  {spread}".rstrip() for line, spread in figures),
+            text_table(confusion),
+            "\n".join(self.notes),
+        ]
+        return printable_lines("\n\n".join(filter(None, blocks)))

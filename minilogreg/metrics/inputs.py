@@ -208,6 +208,14 @@ def flag_class(y: Iterable[Any], label: Any) -> bytes:
     return bytes(map(eq, y, repeat(label.item() if hasattr(label, "item") else label)))
 
 
+def rows_by_label(labels: Sequence[Any], rows: Iterable[int]) -> list[list[int]]:
+    """Group rows in order of first appearance, so that renaming the labels changes nothing."""
+    groups: dict[Any, list[int]] = {}
+    for row in rows:
+        groups.setdefault(labels[row], []).append(row)
+    return list(groups.values())
+
+
 def unit_weights(weights: Sequence[float]) -> list[float]:
     """Scale weights exactly so that the largest is near 1, and their sums and products fit."""
     return list(map(ldexp, weights, repeat(-frexp(max(weights))[1])))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress, repeat
 from math import fsum, inf, log, log1p
 from operator import mul, neg, not_, sub
 
+from ..inputs.columns import Columns
 from ..inputs.settings import check_option, check_whole
-from ..reference import InputError
+from ..reference import AliasWarning, InputError, MinilogregError, SeparationError, inner, sigmoid
 from .inputs import (
     Scored,
     mean_over_rows,
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_CALIBRATION_BINS = 1_000_000
+# An intercept for each fold inflates the slope by about one part in the fold's number of rows.
+LEAST_FOLD_FOR_SLOPE = 10
 
 
 def mean_log_loss(
@@ -182,3 +186,56 @@ def calibration_curve(
 ) -> tuple[list[float], list[float]]:
     """Return `calibration_bins` without the counts, as scikit-learn does."""
     return calibration_bins(y_true, y_prob, n_bins, strategy, pos_label, sample_weight, labels)[:2]
+
+
+def calibration_intercept(
+    flags: bytes, log_odds: Sequence[float], weights: Sequence[float] | None
+) -> float:
+    """Return the shift a with Σ sᵢ·σ(zᵢ + a) = Σ sᵢ·yᵢ, by Newton's method within a bracket."""
+    weights = unit_weights(weights or [1.0] * len(flags))
+    signs = [1 - 2 * flag for flag in flags]
+    signed = list(map(mul, signs, weights))
+    rate = log(fsum(compress(weights, flags))) - log(fsum(compress(weights, map(not_, flags))))
+    low, high = rate - max(log_odds), rate - min(log_odds)
+    shift = min(max(0.0, low), high)
+    last_step = inf
+    while last_step > 1e-12 * (1 + abs(shift)):
+        # |p − y|, without the subtraction that would lose it where p is near 1.
+        misses = [sigmoid(sign * (z + shift)) for sign, z in zip(signs, log_odds)]
+        excess, slope = inner(signed, misses), inner(weights, [m * (1 - m) for m in misses])
+        low, high = (low, shift) if excess > 0 else (shift, high)
+        step = -excess / slope if slope else inf
+        if not (low <= shift + step <= high and abs(step) <= last_step / 2):
+            step = low / 2 + high / 2 - shift
+        shift, last_step = shift + step, abs(step)
+    return shift
+
+
+def calibration_slope(
+    flags: bytes, log_odds: list[float], weights: list[float] | None, folds: list[list[int]] | None
+) -> float:
+    """Return the coefficient of the log-odds in a logistic regression of the outcome on them.
+
+    Each of the `folds` has an intercept of its own, as its model had.
+    """
+    from ..model import LogisticRegression
+
+    indicators = [dict.fromkeys(fold, 1.0) for fold in (folds or [])[1:]]
+    X = Columns([*indicators, log_odds], len(flags))
+    if folds is not None:
+        rows = sorted(row for fold in folds for row in fold)
+        if len(rows) < LEAST_FOLD_FOR_SLOPE * max(len(folds), 1):
+            raise InputError(f"it needs folds of both classes and {LEAST_FOLD_FOR_SLOPE} rows each")
+        X, flags = X.take(rows), bytes(flags[i] for i in rows)
+        weights = weights and [weights[i] for i in rows]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", AliasWarning)
+            model = LogisticRegression().fit(X, list(flags), weights)
+    except SeparationError:
+        raise InputError("the scores separate the classes") from None
+    except MinilogregError as error:
+        raise InputError(f"its regression was refused ({error})") from None
+    if len(indicators) in model.aliased_:
+        raise InputError("the scores do not vary")
+    return float(model.coef_[0][-1])

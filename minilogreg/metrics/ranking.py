@@ -8,6 +8,7 @@ from itertools import accumulate, chain, combinations, compress, islice, repeat
 from math import fsum, inf, isnan, nan
 from operator import add, mul, ne, not_, or_, sub, truediv
 
+from ..inputs.columns import mean_and_deviation
 from ..inputs.settings import check_option
 from ..inputs.validation import read_numbers
 from ..reference import InputError
@@ -30,7 +31,7 @@ def _rises(totals: Sequence[float]) -> Iterator[float]:
     return map(sub, totals, chain([0], totals))
 
 
-def _shares_of_last(totals: Sequence[float]) -> list[float]:
+def shares_of_last(totals: Sequence[float]) -> list[float]:
     return list(map(truediv, totals, repeat(totals[-1] or nan)))
 
 
@@ -41,8 +42,15 @@ class Ranking:
     """
 
     def __init__(
-        self, flags: bytes, scores: Sequence[float], weights: Sequence[float] | None
+        self,
+        flags: bytes,
+        scores: Sequence[float],
+        weights: Sequence[float] | None,
+        rows: Sequence[int] | None = None,
     ) -> None:
+        if rows is not None:
+            flags, scores = bytes(flags[i] for i in rows), [scores[i] for i in rows]
+            weights = weights and [weights[i] for i in rows]
         rows = range(len(scores))
         order = list(rows if weights is None else compress(rows, weights))
         order.sort(key=scores.__getitem__, reverse=True)
@@ -73,9 +81,23 @@ class Ranking:
         area: float = sum(map(mul, _rises(self.false), heights))
         return min(area / (2 * self.true[-1] * self.false[-1]), 1.0)
 
+    def auc_variance(self, positives: float, negatives: float) -> float:
+        """Return DeLong's estimate, given each class's number of rows; NaN without two of each.
+
+        A row's placement is the share of the other class that outscores it, a tie counting half.
+        The AUC is a mean of either class's placements, and each adds the variance of its mean.
+        """
+        if min(positives, negatives) < 2:
+            return nan
+        variance = 0.0
+        for own, other, n in (self.true, self.false, positives), (self.false, self.true, negatives):
+            placements = [total / (2 * other[-1]) for total in map(add, other, chain([0], other))]
+            variance += mean_and_deviation(placements, list(_rises(own)))[1] ** 2 / (n - 1)
+        return variance
+
     def partial_auc(self, limit: float) -> float:
         """Return the area up to a false-positive rate, scaled so that chance is ½ and best is 1."""
-        x, y = [0.0, *_shares_of_last(self.false)], [0.0, *_shares_of_last(self.true)]
+        x, y = [0.0, *shares_of_last(self.false)], [0.0, *shares_of_last(self.true)]
         if isnan(x[-1] + y[-1]):
             return nan
         end = bisect_right(x, limit)
@@ -117,8 +139,8 @@ def roc_curve(
     if not ranking.true[-1] or not ranking.false[-1]:
         warn_undefined("the ROC curve is undefined with one class; the other's rates are NaN")
     return (
-        _shares_of_last([0, *ranking.false]),
-        _shares_of_last([0, *ranking.true]),
+        shares_of_last([0, *ranking.false]),
+        shares_of_last([0, *ranking.true]),
         [inf, *ranking.thresholds],
     )
 
@@ -145,7 +167,7 @@ def precision_recall_curve(
         warn_undefined("recall is undefined: no row is positive; it is NaN")
     return (
         [1.0, *ranking.precisions()][::-1],
-        [0.0, *_shares_of_last(ranking.true)][::-1],
+        [0.0, *shares_of_last(ranking.true)][::-1],
         ranking.thresholds[::-1],
     )
 
@@ -183,11 +205,9 @@ def _one_against_one(
     sizes = _class_weights_of(flags, weights)
     values, pair_sizes = [], []
     for pair in combinations(compress(range(len(flags)), sizes), 2):
-        rows = bytes(map(or_, flags[pair[0]], flags[pair[1]]))
-        some = weights and list(compress(weights, rows))
+        rows = list(compress(range(len(flags[0])), map(or_, flags[pair[0]], flags[pair[1]])))
         for k in pair:
-            flag, scores = bytes(compress(flags[k], rows)), list(compress(columns[k], rows))
-            values.append(Ranking(flag, scores, some).auc())
+            values.append(Ranking(flags[k], columns[k], weights, rows).auc())
             pair_sizes.append(sizes[pair[0]] + sizes[pair[1]])
     return mean_over_rows(values, pair_sizes if average == "weighted" else None) if values else nan
 

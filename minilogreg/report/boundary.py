@@ -1,27 +1,37 @@
-"""The decision boundary of a model of two features, with its probability contours."""
+"""The decision boundary of a model of two features, with contours by marching squares."""
 
 from __future__ import annotations
 
 import math
 
+from ..inputs.columns import dense_column
 from ..inputs.validation import read_features, read_numbers
 from ..metrics.inputs import column_classes, read_score_columns, read_truth
 from ..reference import InputError
-from .axis import Axis
-from .chart import Chart, series_ink
-from .contours import contour_lines, contour_loops
+from .chart import (
+    INK,
+    MUTED_INK,
+    Axis,
+    Chart,
+    path_data,
+    series_ink,
+    svg_element,
+    svg_stroke,
+    svg_text,
+    thin_line,
+)
 from .curves import expect_plottable
-from .svg import INK, MUTED_INK, path_data, svg_element, svg_stroke, svg_text
-from .thinning import thin_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from .contours import Vertex
-    from .svg import Picture
-    from .thinning import Pixel
+    from .chart import Picture, Pixel
+
+    Node = tuple[int, int]
+    Crossing = tuple[Node, Node]  # A grid edge, from its node inside the region to the other.
+    Vertex = tuple[float, float, bool]
 
 _GRID_STEPS = 80
 _CONTOUR_PROBABILITIES = (0.75, 0.9)
@@ -135,10 +145,7 @@ def plot_decision_boundary(
         raise InputError(f"names: expected one for each of the two features, got {names!r}")
     labels, _ = read_truth(y, None, len(table), "X", X)
     classes = column_classes(labels, model.classes_, len(model.classes_), "the model")
-    xs, ys = (
-        [column.get(i, 0.0) for i in range(len(table))] if isinstance(column, dict) else column
-        for column in table.columns
-    )
+    xs, ys = (dense_column(column, len(table)) for column in table.columns)
     x_name, y_name = map(str, names or table.names or ("x0", "x1"))
     subtitle = "Black: the boundary. Contours: the probability of the region's own class."
     if len(classes) == 2:
@@ -156,3 +163,61 @@ def plot_decision_boundary(
     _scatter_classes(chart, list(zip(xs, ys)), labels, classes)
     chart.parts += [*contours.lines, *contours.labels.values()]
     return chart.picture()
+
+
+def contour_loops(grid: Sequence[Sequence[float]], level: float) -> list[list[Vertex]]:
+    """Return closed loops round the region where grid[i][j] >= level.
+
+    A vertex is (i, j, on_frame), with fractional i and j. Where the region meets the edge of the
+    grid its loop follows that edge, so that it can be filled, and `on_frame` is true.
+
+    >>> sorted(contour_loops([[0, 0], [0, 4]], 1)[0])
+    [(0.25, 1.0, False), (1.0, 0.25, False), (1, 1, True), (1, 1, True)]
+    """
+    inside = {(i, j) for i, row in enumerate(grid) for j, x in enumerate(row) if x >= level}
+    crossings = {
+        ((i, j), other)
+        for i, j in inside
+        for other in ((i + 1, j), (i, j + 1), (i - 1, j), (i, j - 1))
+        if other not in inside
+    }
+    loops = []
+    for crossing in sorted(crossings):
+        loop = []
+        while crossing in crossings:
+            crossings.remove(crossing)
+            loop.append(_crossing_vertex(grid, level, crossing))
+            crossing = _next_crossing(inside, crossing)
+        if loop:
+            loops.append(loop)
+    return loops
+
+
+def _next_crossing(inside: set[Node], crossing: Crossing) -> Crossing:
+    """Cross the cell on the left of this edge, and return the edge by which the contour leaves."""
+    (i, j), (k, m) = inner, outer = crossing
+    di, dj = j - m, k - i
+    past_inner, past_outer = (i + di, j + dj), (k + di, m + dj)
+    if past_inner not in inside:
+        return inner, past_inner
+    return (past_outer, outer) if past_outer in inside else (past_inner, past_outer)
+
+
+def _crossing_vertex(grid: Sequence[Sequence[float]], level: float, crossing: Crossing) -> Vertex:
+    (i, j), (k, m) = crossing
+    if not (0 <= k < len(grid) and 0 <= m < len(grid[0])):
+        return i, j, True
+    along = (grid[i][j] - level) / (grid[i][j] - grid[k][m])
+    return i + along * (k - i), j + along * (m - j), False
+
+
+def contour_lines(loop: list[Vertex]) -> list[list[Vertex]]:
+    """Return the stretches of a loop that do not follow the edge of the grid."""
+    start = next((n for n, vertex in enumerate(loop) if vertex[2]), 0)
+    lines: list[list[Vertex]] = [[]]
+    for vertex in loop[start:] + loop[: start + 1]:
+        if vertex[2]:
+            lines.append([])
+        else:
+            lines[-1].append(vertex)
+    return [line for line in lines if len(line) > 1]

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from .svg import Picture
+    from .chart import Picture
 
 _LONG_TABLE_ROWS = 20  # A longer table may break across printed pages.
 _PAGE_STYLE = """

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from itertools import compress, repeat
+from itertools import repeat
 from math import fsum, log
-from operator import ge
 
+from ..metrics.decisions import Tally
 from ..metrics.evaluation import EVALUATION_FIGURES
 from ..metrics.inputs import flag_class
-from .confusion import plot_confusion_matrix
-from .figures import show_count, show_figure, show_score, show_share
+from ..reference import decide
 from .markup import html_element, html_figures, html_list, html_table
-from .performance import evaluation_basis, plot_precision_recall, plot_reliability, plot_roc
+from .performance import (
+    evaluation_basis,
+    plot_confusion_matrix,
+    plot_precision_recall,
+    plot_reliability,
+    plot_roc,
+)
+from .text import show_count, show_figure, show_score, show_share
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from ..metrics.evaluation import Evaluation
 
@@ -24,6 +30,10 @@ _FIGURE_MEANINGS = {
     "log_loss": "Mean of −log of the probability given to the actual class. Lower is better.",
     "brier": "Mean squared error of the probabilities. Lower is better.",
     "auc": "Chance that a row of the class outranks a row outside it.",
+    "calibration_slope": "Ideally 1. Below 1, the probabilities are too extreme.",
+    "calibration_intercept": "Ideally 0. Below 0, the probabilities are too high on the whole.",
+    "specificity": "Of the rows outside the class, the share that were not predicted to be in it.",
+    "negative_predictive_value": "Of the rows predicted outside the class, the share that are.",
     "average_precision": "Precision averaged over every level of recall.",
     "precision": "Of the rows predicted to be of the class, the share that are.",
     "recall": "Of the rows of the class, the share that were found.",
@@ -53,44 +63,51 @@ def _baseline_figures(evaluation: Evaluation) -> dict[str, float]:
 
 
 def headline_tiles(evaluation: Evaluation, in_part: bool = False) -> list[tuple[str, str, str]]:
-    """Return accuracy, AUC and log-loss, each with its basis and what to compare it with."""
-    baseline = _baseline_figures(evaluation)
+    """Return AUC, calibration and log-loss, each with its basis and what to compare it with."""
+    loss = _baseline_figures(evaluation).get("log_loss")
+    tiles = [
+        ("auc", show_score, evaluation.spread("auc") or "0.500 by chance"),
+        ("calibration_slope", show_score, "ideally 1"),
+        ("log_loss", show_figure, f"{show_figure(loss)} with no features" if loss else ""),
+    ]
+    if len(evaluation.classes) > 2:
+        tiles[1] = ("brier", show_figure, "lower is better")
+    basis = evaluation.basis + " in part" * in_part
     return [
-        (
-            f"{EVALUATION_FIGURES[name]}, {evaluation.basis}" + " in part" * in_part,
-            show(getattr(evaluation, name)),
-            f"{show(baseline[name])} with no features" if baseline else "",
-        )
-        for name, show in (("accuracy", show_share), ("auc", show_score), ("log_loss", show_figure))
+        (f"{EVALUATION_FIGURES[name]}, {basis}", show(getattr(evaluation, name)), remark)
+        for name, show, remark in tiles
     ]
 
 
 def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> list[str]:
     """Return the table of figures and the curves."""
     baseline, classes = _baseline_figures(evaluation), evaluation.classes
-    rows = []
+    rows, remarks = [], []
     for name, title in EVALUATION_FIGURES.items():
+        spread = evaluation.spread(name)
+        remarks.append(_FIGURE_MEANINGS[name] + (f" Here: {spread}." if spread else ""))
         show = show_figure if name in ("log_loss", "brier") else show_score
         figures = show(getattr(evaluation, name)), show(baseline.get(name))
         rows.append((title, *figures))
     head = ["Figure", evaluation.basis.capitalize(), "No features"]
     which = (
-        f"The class is “{classes[1]}”. Accuracy, precision, recall and F1 are at the threshold."
+        f"The class is “{classes[1]}”. From accuracy on, the figures are at the threshold."
         if len(classes) == 2
-        else "From ROC AUC on, a figure is the mean of each class against the rest."
+        else "A figure that belongs to a class is the mean of each against the rest."
     )
     figures_shown = [
         (plot_reliability(evaluation), "On the diagonal, a probability means what it says.")
     ]
     if evaluation.auc is not None:
-        figures_shown[:0] = [
+        figures_shown = [
             (plot_roc(evaluation), "The nearer the top left, the better the rows are ranked."),
+            *figures_shown,
             (plot_precision_recall(evaluation), "What finding more of a class costs in precision."),
         ]
     figures_shown.append((plot_confusion_matrix(evaluation), "Orange cells are errors."))
     legend = f"“No features” gives every row the classes’ overall shares. {which}"
     return [
-        html_table(head, rows, remarks=[_FIGURE_MEANINGS[name] for name in EVALUATION_FIGURES]),
+        html_table(head, rows, remarks=remarks),
         html_element("p", legend, "aside"),
         html_list(notes),
         html_figures(*figures_shown),
@@ -99,22 +116,13 @@ def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> li
 
 def _outcomes_by_threshold(
     evaluation: Evaluation, thresholds: Sequence[float]
-) -> list[tuple[float, float, float]]:
-    """Return the weight of the positives found, the positives missed and the false alarms."""
-    column = evaluation.columns[1]
-    weights = evaluation.sample_weight or [1.0] * len(column)
-    negatives, positives = (
-        (list(compress(column, flags)), list(compress(weights, flags)))
-        for flags in (flag_class(evaluation.y, label) for label in evaluation.classes)
-    )
-    outcomes = []
+) -> Iterator[tuple[float, float, float]]:
+    """Yield the weight of the positives found, the positives missed and the false alarms."""
+    flags = flag_class(evaluation.y, evaluation.classes[1])
     for threshold in thresholds:
-        alarms, found = (
-            fsum(compress(sizes, map(ge, scores, repeat(threshold))))
-            for scores, sizes in (negatives, positives)
-        )
-        outcomes.append((found, fsum(positives[1]) - found, alarms))
-    return outcomes
+        predicted = list(map(decide, zip(*evaluation.columns), repeat(threshold)))
+        matrix = Tally(flags, predicted, evaluation.sample_weight).matrix([0, 1])
+        yield matrix[1][1], matrix[1][0], matrix[0][1]
 
 
 def _threshold_table(evaluation: Evaluation, costs: Sequence[float] | None) -> str:

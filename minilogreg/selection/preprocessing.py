@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 MAX_PRODUCT_TERMS = 100_000
 MAX_DEGREE = 30
 MAX_CELLS_MADE = 100_000_000  # 3 GB of floats
+# Eight roundings, each of at most ε/2, can move a value by this share of itself.
+ROUNDING_SPREAD = 4 * sys.float_info.epsilon
 
 
 class Transformer(Estimator):
@@ -91,7 +93,7 @@ class Transformer(Estimator):
 class StandardScaler(Transformer):
     """Subtract each column's mean and divide by its standard deviation, whose divisor is n.
 
-    A column that is constant in the training rows has a `scale_` of 1.
+    A column that is constant in the training rows, or is so but for rounding, has a `scale_` of 1.
 
     >>> StandardScaler().fit([[1, 5], [1, 5], [3, 5], [3, 5]]).transform([[4, 5]])
     [[2.0, 0.0]]
@@ -113,7 +115,8 @@ class StandardScaler(Transformer):
         self.mean_ = [mean for mean, _ in moments]
         self.var_ = [deviation * deviation for _, deviation in moments]
         self.scale_ = [
-            deviation if deviation and self.with_std else 1.0 for _, deviation in moments
+            deviation if self.with_std and deviation > ROUNDING_SPREAD * abs(mean) else 1.0
+            for mean, deviation in moments
         ]
         self._remember_columns(table)
         return self

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from math import sqrt
+from itertools import repeat
+from math import ceil, log10, sqrt
+from operator import mul, sub, truediv
 
 from ..fitting.training import TrainingSet
+from ..inputs.columns import dense_column, mean_and_deviation
 from ..inputs.settings import check_number, check_option
 from ..inputs.validation import check_row_order, read_labels, read_numbers, read_weights
 from ..metrics.evaluation import Evaluation
-from ..metrics.inputs import mean_over_rows
+from ..metrics.inputs import flag_class, mean_over_rows, unit_weights
 from ..reference import ConvergenceError, InputError, MinilogregError, SeparationError
-from .folds import Fold, Folds, fit_copy, read_table_of
-from .penalty_grid import PenaltyGrid, round_penalty
+from .splits import Fold, Folds, fit_copy, read_table_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    from ..inputs.columns import Columns
+    from ..inputs.columns import Column, Columns
     from ..model import LogisticRegression
-    from .folds import Preparation
+    from .splits import Preparation
 
+    HeldOut = tuple[int, float, list[float], Any, int]  # row, weight, probabilities, scores, fold
     ProgressHook = Callable[[int, int], None]
     Tuning = Callable[[Columns, list[Any], "list[float] | None"], LogisticRegression]
 
 PENALTY_REFINEMENTS = 2
+
+PATH_LENGTH = 20
+MAX_SEARCH_LENGTH = 60
 
 
 def _ignore_progress(done: int, total: int) -> None:
@@ -39,16 +45,14 @@ class CrossValidation:
     A counted row that fell in several folds has the mean of its units' probabilities.
     """
 
-    def __init__(
-        self, data: Folds, scored: list[tuple[int, float, list[float], Any]], failures: list[str]
-    ) -> None:
+    def __init__(self, data: Folds, scored: list[HeldOut], failures: list[str]) -> None:
         self.classes = data.classes
         self.failures = failures
         self.probabilities: list[list[float] | None] = [None] * len(data.y)
-        self._y, self._weighted, self._offered = data.y, data.weights is not None, len(data.rows)
+        self._y, self._weighted = data.y, data.weights is not None
         self._scored = scored
         held = [0.0] * len(data.y)
-        for row, weight, new, _ in scored:
+        for row, weight, new, _, _ in scored:
             old = self.probabilities[row]
             held[row] += weight
             share = weight / held[row]
@@ -59,13 +63,13 @@ class CrossValidation:
     def evaluation(
         self, threshold: float = 0.5, names: Sequence[Any] | None = None
     ) -> Evaluation | None:
-        """Return the metrics of all the folds' rows together, or None if no fold was scored.
+        """Return the metrics of the held-out rows, or None if no fold was scored.
 
         `names` stand for the `classes`, in their order.
         """
         if not self._scored:
             return None
-        rows, weights, probabilities, scores = map(list, zip(*self._scored))
+        rows, weights, probabilities, scores, folds = map(list, zip(*self._scored))
         name = dict(zip(self.classes, self.classes if names is None else names))
         result = Evaluation(
             [name[self._y[row]] for row in rows],
@@ -75,6 +79,7 @@ class CrossValidation:
             weights if self._weighted else None,
             "cross-validated",
             scores=scores,
+            folds=folds,
         )
         result.rows = len(set(rows))
         if self.failures:
@@ -97,17 +102,19 @@ def cross_validate(
     *,
     prepare: Preparation | None = None,
     counts: bool = False,
+    cluster: Any = None,
     tune: Tuning | None = None,
 ) -> CrossValidation:
     """Score each stratified fold by a copy of `model` fitted to the other folds.
 
     `prepare(train_rows, test_rows)` returns (X_train, X_test) in place of X, so that scaling and
     encoding see training rows only. `tune(X_train, y_train, weights)` returns the settings to
-    fit in a fold. `counts` says that the weights are numbers of identical rows.
+    fit in a fold. `counts` says that the weights are numbers of identical rows. `cluster`
+    gives each row a label, and rows with the same label stay in one fold.
     """
-    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
+    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster)
     progress = progress or _ignore_progress
-    scored: list[tuple[int, float, list[float], Any]] = []
+    scored: list[HeldOut] = []
     failures, fitted = [], None
     for k, hand in enumerate(data.hands):
         progress(k, len(data.hands))
@@ -118,7 +125,7 @@ def cross_validate(
             # could a start leave a trace.
             fitted = fold.fit(tuned, None if tuned.l1 else fitted)
             answers = fitted.predict_proba(fold.X_test), fitted.decision_function(fold.X_test)
-            scored += zip(fold.test_rows, fold.test_weights, *answers)
+            scored += zip(fold.test_rows, fold.test_weights, *answers, repeat(k))
         except MinilogregError as error:
             failures.append(data.failure(k, error))
     progress(len(data.hands), len(data.hands))
@@ -161,7 +168,7 @@ def penalty_path(
     table, weights = read_table_of(X, len(y)), read_weights(sample_weight, len(y))
     if values is None:
         own = check_number(penalty, getattr(model, penalty))
-        values = _grid_for(model, penalty, table, y, weights).for_path(own)
+        values = PenaltyGrid(model, penalty, table, y, weights).for_path(own)
     penalties = _read_penalties(values)
     names = table.names or [f"x{j}" for j in range(len(table.columns))]
     path = PenaltyPath(penalty, names, sorted(set(y)))
@@ -273,6 +280,7 @@ def choose_penalty(
     *,
     prepare: Preparation | None = None,
     counts: bool = False,
+    cluster: Any = None,
 ) -> PenaltyChoice:
     """Find the `penalty`, "l2" or "l1", with the least cross-validated log-loss.
 
@@ -283,19 +291,23 @@ def choose_penalty(
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
     search = _PenaltySearch(
-        model, penalty, Folds(model, X, y, sample_weight, folds, seed, prepare, counts)
+        model, penalty, Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster)
     )
     if values is None:
         first = search.folds[0]
-        grid = _grid_for(model, penalty, first.X_train, first.y_train, first.train_weights)
-        penalties, released, refinements = grid.for_search(), grid.released, PENALTY_REFINEMENTS
+        grid = PenaltyGrid(model, penalty, first.X_train, first.y_train, first.train_weights)
+        penalties, all_entered, refinements = (
+            grid.for_search(),
+            grid.all_entered,
+            PENALTY_REFINEMENTS,
+        )
     else:
-        penalties, released, refinements = _read_penalties(values), 0.0, 0
+        penalties, all_entered, refinements = _read_penalties(values), 0.0, 0
     total = len(penalties) + refinements
     for done, value in enumerate(penalties):
         progress(done, total)
         search.attempt(value, search.last)
-        if value < released and search.is_over():
+        if value < all_entered and search.is_over():
             break
     if search.refusal and not search.losses:
         raise search.refusal
@@ -312,7 +324,99 @@ def choose_penalty(
     return PenaltyChoice(penalty, search.losses, search.failures)
 
 
-def _grid_for(
-    model: LogisticRegression, penalty: str, X: Columns, y: list[Any], weights: list[float] | None
-) -> PenaltyGrid:
-    return PenaltyGrid(penalty, TrainingSet(X, y, weights, model.class_weight), model.fit_intercept)
+def round_penalty(value: float) -> float:
+    """Round to two digits, so that the penalty printed is the penalty used."""
+    return float(f"{value:.1e}")
+
+
+def _unit_and_gradient(
+    column: Column,
+    shares: Sequence[float],
+    residuals: Sequence[Sequence[float]],
+    standardized: bool,
+    centred: bool,
+) -> tuple[float, float]:
+    """Return a column's unit as the penalty sees it, and the largest gradient at coefficient 0.
+
+    The unit is a quarter of the range: about a standard deviation, but not tiny for a rare flag.
+    """
+    values = list(column.values()) if isinstance(column, dict) else column
+    zeros = len(values) < len(shares)
+    if isinstance(column, dict):
+        residuals = [[residual[row] for row in column] for residual in residuals]
+    ends = [min(values), max(values)] if values else []
+    ends += [0.0] if zeros or not centred else []
+    unit = max(ends) / 4 - min(ends) / 4
+    if not unit:
+        return 0.0, 0.0
+    if centred and not zeros:  # a large offset would drown the slope in rounding
+        values = list(map(sub, values, repeat(ends[0])))
+    slope = max(abs(sum(map(mul, values, residual))) for residual in residuals)
+    if not standardized:
+        return unit, slope
+    return 1.0, slope / (mean_and_deviation(dense_column(column, len(shares)), shares)[1] or unit)
+
+
+class PenaltyGrid:
+    """The range in which a penalty matters, for these training rows.
+
+    At `top` the coefficients are all zero (L1) or shrunk to about a hundredth (L2). Below
+    `all_entered`, even the column in the smallest units has had its chance to enter the model.
+    """
+
+    def __init__(
+        self,
+        model: LogisticRegression,
+        penalty: str,
+        X: Columns,
+        y: list[Any],
+        weights: list[float] | None,
+    ) -> None:
+        training = TrainingSet(X, y, weights, model.class_weight)
+        self.penalty, X, fit_intercept = penalty, training.data, model.fit_intercept
+        weights = unit_weights(training.weights or [1.0] * len(X))
+        shares = list(map(truediv, weights, repeat(sum(weights))))
+        flags = [flag_class(training.labels, k) for k in range(len(training.classes))]
+        rates = [sum(map(mul, flag, shares)) if fit_intercept else 1 / len(flags) for flag in flags]
+        residuals = [
+            list(map(mul, shares, map(sub, flag, repeat(rate)))) for flag, rate in zip(flags, rates)
+        ][1 if len(flags) == 2 else 0 :]
+        columns = [
+            _unit_and_gradient(column, shares, residuals, standardized, fit_intercept)
+            for column, standardized in zip(X.columns, X.standardize or repeat(False))
+        ]
+        units = [unit for unit, _ in columns if unit] or [1.0]
+        small, large = min(units), max(units)
+        curvature = max(rate * (1 - rate) for rate in rates) or 0.25
+        if penalty == "l1":
+            # The margin outlasts rounding to two digits.
+            self.top = 1.06 * max((slope for _, slope in columns), default=0.0) or 0.01 * large
+            self.all_entered = min(0.04 * sqrt(curvature) * small, self.top)
+        else:
+            self.top = 100 * curvature * large * large
+            self.all_entered = 0.1 * curvature * small * small
+        if not (self.all_entered > 1e-290 and self.top < 1e290):
+            raise InputError(
+                f"the columns' units, from {small:.1g} to {large:.1g}, are past the range of a "
+                "penalty; standardise them"
+            )
+
+    def for_search(self) -> list[float]:
+        """Return coarse steps down to where the penalty no longer matters."""
+        if self.penalty == "l1":
+            top, bottom, per_decade = self.top, self.all_entered * 1e-3, 3
+        else:
+            top, bottom, per_decade = 10.0 ** ceil(log10(self.top) - 1), self.all_entered * 1e-6, 1
+        steps = min(round((log10(top) - log10(bottom)) * per_decade), MAX_SEARCH_LENGTH)
+        decades = max(steps / per_decade, log10(top) - log10(bottom) - 0.5)
+        return [round_penalty(top * 10 ** (-decades * k / steps)) for k in range(steps + 1)]
+
+    def for_path(self, own: float) -> list[float]:
+        """Return even steps that show the coefficients' growth, and the model's `own` penalty."""
+        top = max(self.top, own)
+        bottom = self.all_entered * (0.02 if self.penalty == "l1" else 0.003)
+        if own:
+            bottom = min(bottom, own / 2)
+        decades = log10(top) - log10(bottom)
+        steps = (top * 10 ** (-decades * k / (PATH_LENGTH - 1)) for k in range(PATH_LENGTH))
+        return sorted({*map(round_penalty, steps), own} - {0.0}, reverse=True)

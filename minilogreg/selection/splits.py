@@ -1,19 +1,35 @@
-"""Seeded ways to divide rows: one split for testing, or folds for cross-validation."""
+"""Seeded ways to divide rows: one split for testing, or folds, each ready to fit and score."""
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
-from math import ceil, floor, sqrt
+from math import ceil, floor, fsum, sqrt
 from random import Random
 
+from ..fitting.training import TrainingSet, read_route
+from ..inputs.columns import Columns
 from ..inputs.settings import check_whole
-from ..inputs.validation import check_row_order, read_labels, read_numbers
-from ..reference import InputError
+from ..inputs.validation import (
+    check_length,
+    check_row_order,
+    read_features,
+    read_labels,
+    read_numbers,
+    read_weights,
+)
+from ..metrics.evaluation import score_losses
+from ..metrics.inputs import list_labels, rows_by_label
+from ..reference import AliasWarning, InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
+
+    from ..model import LogisticRegression
+
+    Preparation = Callable[[list[int], list[int]], tuple[Any, Any]]
 
 # A class with more counted units than this is dealt row by row, not unit by unit.
 MAX_SHUFFLED_UNITS = 200_000
@@ -22,14 +38,6 @@ MAX_SHUFFLED_UNITS = 200_000
 def _shuffled(items: Iterable[int], chance: Random) -> list[int]:
     # Python promises the same stream from random() in every version, and not from shuffle().
     return sorted(items, key=lambda _: chance.random())
-
-
-def _rows_by_class(y: Sequence[Any], rows: Iterable[int]) -> list[list[int]]:
-    """Group rows in order of first appearance, so that renaming the labels changes nothing."""
-    groups: dict[Any, list[int]] = {}
-    for row in rows:
-        groups.setdefault(y[row], []).append(row)
-    return list(groups.values())
 
 
 def _binomial_draw(n: int, p: float, chance: Random) -> int:
@@ -49,7 +57,12 @@ def _unit_counts(weights: Sequence[float]) -> list[int]:
 
 
 def deal_rows(
-    y: Sequence[Any], weights: Sequence[float] | None, counts: bool, folds: int, seed: int
+    y: Sequence[Any],
+    weights: Sequence[float] | None,
+    counts: bool,
+    folds: int,
+    seed: int,
+    cluster: Any = None,
 ) -> list[Counter[int]]:
     """Deal each class's shuffled rows round the folds. Return {row: units held} for each fold.
 
@@ -63,9 +76,11 @@ def deal_rows(
     else:
         units = _unit_counts(weights) if counts else [int(weight > 0) for weight in weights]
     folds = min(check_whole("folds", folds, 2), sum(units))
+    if cluster is not None:
+        return _deal_clusters(y, units, read_labels(cluster, "cluster"), folds, chance)
     hands: list[Counter[int]] = [Counter() for _ in range(folds)]
     dealt = 0
-    for rows in _rows_by_class(y, filter(units.__getitem__, range(len(y)))):
+    for rows in rows_by_label(y, filter(units.__getitem__, range(len(y)))):
         if sum(map(units.__getitem__, rows)) <= max(MAX_SHUFFLED_UNITS, len(rows)):
             deck = _shuffled([row for row in rows for _ in range(units[row])], chance)
             for turn in range(folds):
@@ -82,18 +97,48 @@ def deal_rows(
     return hands
 
 
-def stratified_folds(y: Any, folds: int = 5, seed: int = 0) -> list[tuple[list[int], list[int]]]:
+def _deal_clusters(
+    y: Sequence[Any], units: list[int], cluster: list[Any], folds: int, chance: Random
+) -> list[Counter[int]]:
+    """Give each cluster, the largest first, to the fold that has least of its classes."""
+    check_length("cluster", len(cluster), len(y))
+    groups = rows_by_label(cluster, filter(units.__getitem__, range(len(y))))
+    if len(groups) < 2:
+        raise InputError("cluster: every row is in one cluster; folds need two or more")
+    sizes, totals = [sum(units[row] for row in rows) for rows in groups], Counter[Any]()
+    for label, n in zip(y, units):
+        totals[label] += n
+    hands: list[Counter[int]] = [Counter() for _ in groups[:folds]]
+    held = [Counter[Any]() for _ in hands]
+    for g in sorted(_shuffled(range(len(groups)), chance), key=lambda g: -sizes[g]):
+        own = Counter[Any]()
+        for row in groups[g]:
+            own[y[row]] += units[row]
+        # What the cluster would add to the sum of the fold's squared shares of the classes.
+        costs = [fsum(n * fold[c] / totals[c] ** 2 for c, n in own.items()) for fold in held]
+        k = min(range(len(hands)), key=lambda k: (costs[k], len(hands[k])))
+        hands[k].update({row: units[row] for row in groups[g]})
+        held[k].update(own)
+    return hands
+
+
+def stratified_folds(
+    y: Any, folds: int = 5, seed: int = 0, *, cluster: Any = None
+) -> list[tuple[list[int], list[int]]]:
     """Return (training rows, test rows) for each fold, with each class shared out evenly.
+
+    `cluster` gives each row a label, and rows with the same label stay in one fold.
 
     >>> [len(test) for train, test in stratified_folds("a a a a b b b".split(), folds=3)]
     [3, 2, 2]
     """
+    check_row_order(y=y, cluster=cluster)
     labels = read_labels(y)
     if check_whole("folds", folds, 2) > len(labels):
         raise InputError(f"folds: {len(labels)} rows cannot fill {folds} folds; ask for fewer")
     return [
         ([row for row in range(len(labels)) if row not in hand], sorted(hand))
-        for hand in deal_rows(labels, None, False, folds, seed)
+        for hand in deal_rows(labels, None, False, folds, seed, cluster)
     ]
 
 
@@ -184,8 +229,121 @@ def train_test_split(
     if labels is None:
         parts = [order[:n_train], order[n_train : n_train + n_test]]
     elif shuffle:
-        groups = _rows_by_class(labels, order)
+        groups = rows_by_label(labels, order)
         parts = [_shuffled(_draw_in_proportion(groups, n), chance) for n in (n_train, n_test)]
     else:
         raise InputError("stratify needs shuffle=True: rows taken in order keep no proportions")
     return [_pick_rows(table, rows) for table in tables for rows in parts]
+
+
+def fit_copy(
+    template: LogisticRegression,
+    X: Columns,
+    y: Sequence[Any],
+    weights: Sequence[float] | None,
+    start: LogisticRegression | None = None,
+    **changes: float,
+) -> LogisticRegression:
+    """Fit a new model with the template's settings and these changes."""
+    model = type(template)(**{**template.get_params(), **changes})
+    # A run of fixed length ends somewhere else if it starts somewhere else.
+    return model.fit(X, y, weights, start=None if model.tol is None else start)
+
+
+def read_table_of(X: Any, n_rows: int) -> Columns:
+    table = read_features(X)
+    if len(table) != n_rows:
+        raise InputError(f"X has {len(table)} rows and y has {n_rows}; give one label for each row")
+    return table
+
+
+class Folds:
+    """Checked data, dealt into folds. `hands[k]` is {row: units held out} for fold k."""
+
+    def __init__(
+        self,
+        model: LogisticRegression,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        folds: int,
+        seed: int,
+        prepare: Preparation | None,
+        counts: bool,
+        cluster: Any,
+    ) -> None:
+        check_row_order(X=X, y=y, sample_weight=sample_weight, cluster=cluster)
+        self.y = read_labels(y)
+        self.weights = read_weights(sample_weight, len(self.y))
+        if not self.y:
+            raise InputError("y: there are no rows; give some")
+        self.counts = counts
+        self.rows = [i for i in range(len(self.y)) if self.weights is None or self.weights[i]]
+        # Faults of the labels or the settings belong to no one fold, so a table with one empty
+        # column meets them here.
+        blank = Columns([{}], len(self.rows))
+        labels = [self.y[row] for row in self.rows]
+        weights = self.weights and list(filter(None, self.weights))
+        training = TrainingSet(blank, labels, weights, model.class_weight)
+        route = read_route(
+            model.solver, model.firth, model.tol, model.max_iter, model.learning_rate
+        )
+        training.problem(model.l2, model.l1, model.fit_intercept, route)
+        self.classes = training.classes
+        self.class_weights = dict(zip(self.classes, training.class_weights))
+        if prepare is None:
+            table = read_table_of(X, len(self.y))
+            self.prepare: Preparation = lambda train, test: (table.take(train), table.take(test))
+        else:
+            self.prepare = prepare
+        self.hands = deal_rows(self.y, self.weights, counts, folds, seed, cluster)
+
+    def failure(self, k: int, error: Exception) -> str:
+        return f"Fold {k + 1} of {len(self.hands)} could not be scored: {str(error).rstrip('.')}."
+
+
+class Fold:
+    """The training and test rows of one fold. Raises if the training rows lack a class."""
+
+    def __init__(self, data: Folds, hand: Counter[int]) -> None:
+        weights = data.weights
+        self.test_rows = sorted(hand)
+        self.train_weights: list[float] | None = None
+        self.test_weights = [1.0] * len(hand)
+        if weights and data.counts:
+            train_rows = [row for row in data.rows if hand[row] < weights[row]]
+            self.train_weights = [weights[row] - hand[row] for row in train_rows]
+            self.test_weights = [float(hand[row]) for row in self.test_rows]
+        else:
+            train_rows = [row for row in data.rows if row not in hand]
+            if weights:
+                self.train_weights = [weights[row] for row in train_rows]
+                self.test_weights = [weights[row] for row in self.test_rows]
+        self.y_train = [data.y[row] for row in train_rows]
+        self.y_test = [data.y[row] for row in self.test_rows]
+        lacking = sorted(set(data.classes).difference(self.y_train))
+        if lacking:
+            raise InputError(
+                f"it holds every row of class {list_labels(lacking)}, leaving none to learn from; "
+                "merge or drop so rare a class"
+            )
+        X_train, X_test = data.prepare(train_rows, self.test_rows)
+        self.X_train = read_table_of(X_train, len(train_rows))
+        self.X_test = read_table_of(X_test, len(self.test_rows))
+
+    def fit(
+        self,
+        template: LogisticRegression,
+        start: LogisticRegression | None = None,
+        **changes: float,
+    ) -> LogisticRegression:
+        with warnings.catch_warnings():
+            # Dependent columns are for the fit to all the rows to report, and only once.
+            warnings.simplefilter("ignore", AliasWarning)
+            return fit_copy(
+                template, self.X_train, self.y_train, self.train_weights, start, **changes
+            )
+
+    def losses(self, model: LogisticRegression) -> list[float]:
+        """Return each test row's loss."""
+        return score_losses(self.y_test, model.decision_function(self.X_test), model.classes_)
