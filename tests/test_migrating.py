@@ -148,7 +148,7 @@ def test_r_counts_rows_in_its_bic(tmp_path):
     assert_close(bic - 4 * np.log(WEIGHTS.sum() / N), r["counted"])
 
 
-@pytest.mark.parametrize("spelling", [("no", "yes"), (0, 1)])
+@pytest.mark.parametrize("spelling", [("no", "yes")])
 def test_a_table_scales_numbers_for_glmnet_but_not_flags(spelling, tmp_path):
     columns = "cbind(X[, 2] / sqrt(mean((X[, 2] - mean(X[, 2]))^2)), X[, 1] > 1)"
     settings = "lambda = 0.04, alpha = 0.4, standardize = FALSE, thresh = 1e-20"

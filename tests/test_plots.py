@@ -171,6 +171,15 @@ def test_an_extreme_odds_ratio_is_an_arrow_and_an_aliased_term_has_no_dot():
     assert "aliased" in texts(picture)
 
 
+def test_the_forests_figures_fit_in_the_widest_usual_font():
+    model = ml.LogisticRegression().fit([[0], [0], [1], [1]], [0, 1, 0, 1], [2, 900, 800, 3])
+    picture = ml.plot_odds_ratios(model.summary(weights="counts"))
+    (caption,) = (e for e in elements(picture, "text") if " to " in e.text)
+    advances = {" ": 651, ".": 651, "(": 799, ")": 799, "-": 739, "e": 1260, "t": 803, "o": 1253}
+    ems = sum(advances.get(c, 1303) for c in caption.text) / 2048  # of DejaVu Sans
+    assert float(caption.get("x")) + 12 * ems <= picture.width
+
+
 def test_too_many_terms_leave_the_strongest():
     model, *_ = fitted("abcdef", l2=0.1)
     shown = texts(ml.plot_odds_ratios(model.summary(), max_terms=2))

@@ -110,10 +110,11 @@ def test_figures_and_thresholds_are_the_cross_validated_ones(penguins):
     for name, metric in {
         "Log-loss": metrics.log_loss,
         "Brier score": metrics.brier_score_loss,
-        "ROC AUC": by_fold(metrics.roc_auc_score),
-        "Average precision": by_fold(metrics.average_precision_score),
+        "ROC AUC": metrics.roc_auc_score,
+        "Average precision": metrics.average_precision_score,
     }.items():
-        expected = [metric(male, p), metric(male, np.full(len(p), male.mean()))]
+        judge = by_fold(metric) if name in ("ROC AUC", "Average precision") else metric
+        expected = [judge(male, p), metric(male, np.full(len(p), male.mean()))]
         assert expected == list(map(shown, page.rows[name][0]))
     for threshold in 0.9, 0.5, 0.2:
         _, alarms, missed, found = metrics.confusion_matrix(male, p >= threshold).flat

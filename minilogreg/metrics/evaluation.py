@@ -73,6 +73,10 @@ def _sample_deviation(values: Sequence[float]) -> float | None:
     return mean_and_deviation(values)[1] * sqrt(n / (n - 1)) if n > 1 else None
 
 
+def _four_places(value: float | None) -> str:
+    return "see note" if value is None else f"{round(value, 4) + 0.0:.4f}"  # never -0.0000
+
+
 class Evaluation:
     """Figures for rows with true labels `y` and a row of `probabilities` in the order of `classes`.
 
@@ -299,8 +303,8 @@ class Evaluation:
             if len(self.classes) == 2
             else "A figure that belongs to a class is the mean of each against the rest."
         )
-        values = [(title, getattr(self, name)) for name, title in EVALUATION_FIGURES.items()]
-        table = text_table([[t, "see note" if x is None else f"{x:.4f}"] for t, x in values])
+        shown = {title: getattr(self, name) for name, title in EVALUATION_FIGURES.items()}
+        table = text_table([[title, _four_places(value)] for title, value in shown.items()])
         figures = zip(table.split("\n"), map(self.spread, EVALUATION_FIGURES))
         confusion = [["actual \\ predicted", *map(str, self.classes)]]
         for label, row in zip(self.classes, self.confusion):

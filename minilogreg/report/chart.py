@@ -122,7 +122,7 @@ def svg_dot(point: Pixel, ink: str, radius: float = 3.5) -> str:
 def svg_heading(title: str, subtitle: str, width: float) -> tuple[list[str], float]:
     """Return a picture's title and subtitle, and the height that they take."""
     room = width - 2 * PICTURE_MARGIN
-    titles = wrap_text(title, room, 15.5, 2)  # Bold 14 is as wide as this.
+    titles = wrap_text(title, room, 16, 2)  # Bold 14 is as wide as this.
     subtitles = wrap_text(subtitle, room, LABEL_SIZE, 4) if subtitle else []
     below = 19 + LINE_HEIGHT * len(titles)
     parts = [

@@ -98,7 +98,8 @@ def _mean_curve(curves: list[AreaCurve]) -> AreaCurve:
 
     n = len(curves)
     means = [sum(height(x, xs, ys) for _, xs, ys in curves) / n for x in grid]
-    return sum(area for area, _, _ in curves) / n, grid, means
+    start = sum(ys[0] for _, _, ys in curves) / n
+    return sum(area for area, _, _ in curves) / n, [0.0, *grid], [start, *means]
 
 
 def _roc_points(ranking: Ranking) -> AreaCurve:

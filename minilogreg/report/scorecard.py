@@ -62,20 +62,24 @@ def _baseline_figures(evaluation: Evaluation) -> dict[str, float]:
     }
 
 
+def _show_metric(name: str, value: float | None) -> str:
+    if name.startswith("calibration"):
+        return show_figure(value and round(value, 3), 3)
+    return show_figure(value) if name in ("log_loss", "brier") else show_score(value)
+
+
 def headline_tiles(evaluation: Evaluation, in_part: bool = False) -> list[tuple[str, str, str]]:
     """Return AUC, calibration and log-loss, each with its basis and what to compare it with."""
-    loss = _baseline_figures(evaluation).get("log_loss")
-    tiles = [
-        ("auc", show_score, evaluation.spread("auc") or "0.500 by chance"),
-        ("calibration_slope", show_score, "ideally 1"),
-        ("log_loss", show_figure, f"{show_figure(loss)} with no features" if loss else ""),
-    ]
-    if len(evaluation.classes) > 2:
-        tiles[1] = ("brier", show_figure, "lower is better")
-    basis = evaluation.basis + " in part" * in_part
+    baseline, two = _baseline_figures(evaluation), len(evaluation.classes) == 2
+    remarks = {name: f"{_show_metric(name, x)} with no features" for name, x in baseline.items()}
+    remarks["calibration_slope"] = "ideally 1"
     return [
-        (f"{EVALUATION_FIGURES[name]}, {basis}", show(getattr(evaluation, name)), remark)
-        for name, show, remark in tiles
+        (
+            f"{EVALUATION_FIGURES[name]}, {evaluation.basis}" + " in part" * in_part,
+            _show_metric(name, getattr(evaluation, name)),
+            evaluation.spread(name) or remarks.get(name, ""),
+        )
+        for name in ("auc", "calibration_slope" if two else "brier", "log_loss")
     ]
 
 
@@ -86,9 +90,8 @@ def performance_section(evaluation: Evaluation, notes: Sequence[str] = ()) -> li
     for name, title in EVALUATION_FIGURES.items():
         spread = evaluation.spread(name)
         remarks.append(_FIGURE_MEANINGS[name] + (f" Here: {spread}." if spread else ""))
-        show = show_figure if name in ("log_loss", "brier") else show_score
-        figures = show(getattr(evaluation, name)), show(baseline.get(name))
-        rows.append((title, *figures))
+        values = getattr(evaluation, name), baseline.get(name)
+        rows.append((title, *(_show_metric(name, value) for value in values)))
     head = ["Figure", evaluation.basis.capitalize(), "No features"]
     which = (
         f"The class is “{classes[1]}”. From accuracy on, the figures are at the threshold."

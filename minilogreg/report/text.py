@@ -14,15 +14,16 @@ _RTL_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RTL_PHRASE = f"{_RTL_LETTER}(?:[-_= 0-9\u200c]*{_RTL_LETTER})*(?:[_ ]?[0-9]+\\b)?"
 _MARKUP_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
-# Widths in ems, rounded up from Helvetica's.
+# Widths in ems, rounded up from those of DejaVu Sans. It is what a host without Helvetica or Arial
+# falls back on, and is a seventh wider than they are.
 _GLYPH_EMS = {
     character: ems
     for ems, characters in (
-        (0.29, " !'(),-./:;I[]fijlt|"),
-        (0.36, '"r'),
-        (0.57, "0123456789_abcdeghknopqsuvxyz"),
-        (0.87, "Mmw"),
-        (1.02, "%@W…"),
+        (0.34, " ',./:;Iijl|"),
+        (0.42, "!()-[]frt"),
+        (0.64, "0123456789_abcdeghknopqsuvxyz"),
+        (0.87, "#&+<=>M^w~"),
+        (1.02, "%@Wm…"),
     )
     for character in characters
 }
@@ -71,7 +72,7 @@ def _fitting_length(text: str, width: float, size: float) -> int:
 def shorten_text(text: str, width: float, size: float) -> str:
     """Cut out the middle, since related names tend to differ at their ends.
 
-    >>> shorten_text("region=North West", 80, 12)
+    >>> shorten_text("region=North West", 90, 12)
     'regio…West'
     """
     if _fitting_length(text, width, size) == len(text):
@@ -84,7 +85,7 @@ def shorten_text(text: str, width: float, size: float) -> str:
 def wrap_text(text: str, width: float, size: float, max_lines: int) -> list[str]:
     """Break text into lines of this width, between words where it can; shorten the last line.
 
-    >>> wrap_text("worst_concave_points", 100, 12, 2)
+    >>> wrap_text("worst_concave_points", 110, 12, 2)
     ['worst_concave_', 'points']
     """
     rest = " ".join(text.split())

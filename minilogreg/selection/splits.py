@@ -105,13 +105,14 @@ def _deal_clusters(
     groups = rows_by_label(cluster, filter(units.__getitem__, range(len(y))))
     if len(groups) < 2:
         raise InputError("cluster: every row is in one cluster; folds need two or more")
-    sizes, totals = [sum(units[row] for row in rows) for rows in groups], Counter[Any]()
+    sizes = [sum(units[row] for row in rows) for rows in groups]
+    totals: Counter[object] = Counter()
     for label, n in zip(y, units):
         totals[label] += n
     hands: list[Counter[int]] = [Counter() for _ in groups[:folds]]
-    held = [Counter[Any]() for _ in hands]
+    held: list[Counter[object]] = [Counter() for _ in hands]
     for g in sorted(_shuffled(range(len(groups)), chance), key=lambda g: -sizes[g]):
-        own = Counter[Any]()
+        own: Counter[object] = Counter()
         for row in groups[g]:
             own[y[row]] += units[row]
         # What the cluster would add to the sum of the fold's squared shares of the classes.
