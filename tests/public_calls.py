@@ -86,5 +86,6 @@ def use(ml, name):
         return str(thing("a message"))
     if name in ARGUMENTS:
         return str(thing(*ARGUMENTS[name]))
-    (call,) = [call for names, call in calls.items() if name in names.split()]
-    return str(call())
+    found = [call for names, call in calls.items() if name in names.split()]
+    assert found, f"{name} is public; add a use of it to {Path(__file__).name}"
+    return str(found[0]())

@@ -50,6 +50,16 @@ def test_calibration_is_a_regression_on_the_log_odds(weights, shift):
     assert found.calibration_intercept == pytest.approx(in_the_large, abs=PROMISE)
 
 
+def test_calibration_in_the_large_when_every_row_is_far_on_the_wrong_side():
+    # σ(60 + a) + σ(−50 + a) = 1 where the two scores are opposite.
+    assert evaluate([0, 1], [60, -50]).calibration_intercept == pytest.approx(-5, abs=PROMISE)
+
+
+def test_weights_too_far_apart_to_be_added_are_refused():
+    with pytest.raises(ml.InputError, match="weights differ"):
+        evaluate([0, 1], [0, 1], sample_weight=[1e300, 1e-300])
+
+
 def test_scores_give_calibration_where_a_probability_is_zero():
     assert evaluate(z=Z + 900).calibration_intercept is None
     found = evaluate(z=Z + 900, scores=Z + 900)

@@ -8,7 +8,7 @@ from math import isnan, nan
 from operator import eq
 
 from ..inputs.settings import check_option, check_whole
-from ..inputs.text import printable_text
+from ..inputs.text import text_table
 from ..inputs.validation import read_labels, read_numbers
 from ..reference import InputError
 from .inputs import (
@@ -53,7 +53,7 @@ def cost_threshold(false_alarm: float, miss: float) -> float:
     return alarm / (alarm + silence)
 
 
-class Tally:
+class Confusion:
     """The weight of each pair of true and predicted label, and the figures that follow from it."""
 
     def __init__(
@@ -66,13 +66,13 @@ class Tally:
             for pair, weight in zip(zip(y, predicted), weights):
                 self.pairs[pair] = self.pairs.get(pair, 0.0) + weight
         self.actual: dict[Any, float] = {}
-        self.called: dict[Any, float] = {}
-        for (truth, call), weight in self.pairs.items():
+        self.predicted: dict[Any, float] = {}
+        for (truth, guess), weight in self.pairs.items():
             self.actual[truth] = self.actual.get(truth, 0) + weight
-            self.called[call] = self.called.get(call, 0) + weight
+            self.predicted[guess] = self.predicted.get(guess, 0) + weight
 
     def classes(self, labels: Any = None) -> list[Any]:
-        seen = {*self.actual, *self.called}
+        seen = {*self.actual, *self.predicted}
         if labels is None:
             return sorted(seen)
         classes = read_class_list(labels)
@@ -81,7 +81,7 @@ class Tally:
         return classes
 
     def matrix(self, classes: Sequence[Any]) -> list[list[float]]:
-        return [[self.pairs.get((truth, call), 0) for call in classes] for truth in classes]
+        return [[self.pairs.get((truth, guess), 0) for guess in classes] for truth in classes]
 
     def support(self, classes: Sequence[Any]) -> float:
         return sum(self.actual.get(label, 0) for label in classes)
@@ -89,9 +89,11 @@ class Tally:
     def pooled(self, figure: str, classes: Sequence[Any], undefined: float = nan) -> float:
         """Return the precision, recall or F1 of these classes, with their rows pooled."""
         right = sum(self.pairs.get((label, label), 0) for label in classes)
-        called = sum(self.called.get(label, 0) for label in classes)
+        predicted = sum(self.predicted.get(label, 0) for label in classes)
         actual = self.support(classes)
-        whole = {"precision": called, "recall": actual, "f1-score": (called + actual) / 2}[figure]
+        whole = {"precision": predicted, "recall": actual, "f1-score": (predicted + actual) / 2}[
+            figure
+        ]
         return right / whole if whole else undefined
 
     def averaged(self, figure: str, classes: Sequence[Any], average: Any, undefined: float) -> Any:
@@ -171,14 +173,14 @@ def confusion_matrix(
     [[1, 1], [0, 2]]
     """
     check_option("normalize", normalize, (None, "true", "pred", "all"))
-    tally = Tally(*_read_decisions(y_true, y_pred, sample_weight))
-    classes = tally.classes(labels)
+    counts = Confusion(*_read_decisions(y_true, y_pred, sample_weight))
+    classes = counts.classes(labels)
     if len(classes) > MAX_CONFUSION_CLASSES:
         raise InputError(
             f"{len(classes)} classes is past the limit of {MAX_CONFUSION_CLASSES} for a "
             "confusion matrix; choose some with labels="
         )
-    matrix = tally.matrix(classes)
+    matrix = counts.matrix(classes)
     if normalize is None:
         return matrix
     lines = [list(column) for column in zip(*matrix)] if normalize == "pred" else matrix
@@ -207,18 +209,18 @@ def _class_metric(name: str, figure: str, doc: str) -> Any:
     ) -> Any:
         check_option("average", average, ("binary", "macro", "weighted", "micro", None))
         undefined = _read_zero_division(zero_division)
-        tally = Tally(*_read_decisions(y_true, y_pred, sample_weight))
-        classes = tally.classes(labels)
+        counts = Confusion(*_read_decisions(y_true, y_pred, sample_weight))
+        classes = counts.classes(labels)
         if average == "binary":
-            classes = [_binary_positive(tally.classes(), pos_label)]
+            classes = [_binary_positive(counts.classes(), pos_label)]
         elif pos_label is not None:
             raise InputError(f"pos_label needs average='binary'; use labels=[{pos_label!r}]")
-        reason = tally.why_undefined(figure, classes)
-        if average == "micro" and not isnan(tally.pooled(figure, classes)):
+        reason = counts.why_undefined(figure, classes)
+        if average == "micro" and not isnan(counts.pooled(figure, classes)):
             reason = None
         if reason and zero_division == "warn":
             warn_undefined(f"{reason}; counted as 0 (zero_division= chooses another value)")
-        return tally.averaged(figure, classes, average, undefined)
+        return counts.averaged(figure, classes, average, undefined)
 
     metric.__name__ = metric.__qualname__ = name
     metric.__doc__ = doc
@@ -265,49 +267,33 @@ def classification_report(
 ) -> Any:
     """Return each class's precision, recall, F1 and support, as text or as a dict."""
     undefined = _read_zero_division(zero_division)
-    tally = Tally(*_read_decisions(y_true, y_pred, sample_weight))
-    classes = tally.classes(labels)
+    counts = Confusion(*_read_decisions(y_true, y_pred, sample_weight))
+    classes = counts.classes(labels)
     names = list(map(str, classes if target_names is None else target_names))
     if len(names) != len(classes):
         raise InputError(f"target_names: expected {len(classes)} names, got {len(names)}")
 
     def line(some: Sequence[Any], average: str) -> dict[str, float]:
-        figures = {f: tally.averaged(f, some, average, undefined) for f in UNDEFINED_BECAUSE}
-        return {**figures, "support": tally.support(some)}
+        figures = {f: counts.averaged(f, some, average, undefined) for f in UNDEFINED_BECAUSE}
+        return {**figures, "support": counts.support(some)}
 
     by_class = [(name, line([label], "micro")) for name, label in zip(names, classes)]
     overall = [(f"{kind} avg", line(classes, kind)) for kind in ("micro", "macro", "weighted")]
-    if set(tally.classes()).issubset(classes):  # then all three micro averages are the accuracy
+    if set(counts.classes()).issubset(classes):  # then all three micro averages are the accuracy
         overall[0] = ("accuracy", {f: overall[0][1][f] for f in ("f1-score", "support")})
     for figure in UNDEFINED_BECAUSE:
-        reason = tally.why_undefined(figure, classes)
+        reason = counts.why_undefined(figure, classes)
         if reason and zero_division == "warn":
             warn_undefined(f"{reason}; counted as 0 (zero_division= chooses another value)")
     if not output_dict:
-        return _classification_text(by_class, overall, check_whole("digits", digits, 0))
+        form, table = f".{check_whole('digits', digits, 0)}f", [["", *UNDEFINED_BECAUSE, "support"]]
+        for name, row in by_class + overall:
+            cells = [format(row[f], form) if f in row else "" for f in UNDEFINED_BECAUSE]
+            table.append([name, *cells, f"{row['support']:.9g}"])
+        heading, *lines = (text + "\n" for text in text_table(table, left=0).split("\n"))
+        return "\n".join([heading, "".join(lines[: len(names)]), "".join(lines[len(names) :])])
     totals = {name: row["f1-score"] if name == "accuracy" else row for name, row in overall}
     report = {**dict(by_class), **totals}
     if len(report) < len(by_class) + len(overall):
         raise InputError("two lines of the report have one name; pass distinct target_names")
     return report
-
-
-def _classification_text(
-    by_class: list[tuple[str, dict[str, float]]],
-    overall: list[tuple[str, dict[str, float]]],
-    digits: int,
-) -> str:
-    by_class = [(printable_text(name), row) for name, row in by_class]
-    width = max(len(name) for name, _ in by_class + overall)
-
-    def line(name: str, cells: Sequence[str]) -> str:
-        return f"{name:>{width}} " + "".join(f" {cell:>9}" for cell in cells) + "\n"
-
-    def lines(rows: list[tuple[str, dict[str, float]]]) -> str:
-        text = ""
-        for name, row in rows:
-            cells = [f"{row[f]:.{digits}f}" if f in row else "" for f in UNDEFINED_BECAUSE]
-            text += line(name, [*cells, f"{row['support']:.9g}"])
-        return text
-
-    return "\n".join([line("", [*UNDEFINED_BECAUSE, "support"]), lines(by_class), lines(overall)])

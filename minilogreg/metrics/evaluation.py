@@ -12,7 +12,7 @@ from ..inputs.settings import check_option, check_probability, check_switch
 from ..inputs.text import printable_lines, text_table
 from ..inputs.validation import check_length, check_row_order, read_labels
 from ..reference import InputError, categorical_cross_entropy, decide, log1pexp
-from .decisions import Tally
+from .decisions import Confusion
 from .inputs import (
     Scored,
     flag_class,
@@ -164,18 +164,18 @@ class Evaluation:
     def _judge_decisions(self) -> None:
         classes = self.classes
         chosen = map(decide, zip(*self.columns), repeat(self.threshold))
-        tally = Tally(self.y, list(map(classes.__getitem__, chosen)), self.sample_weight)
-        self.confusion = tally.matrix(classes)
-        self.accuracy = tally.pooled("recall", classes)
+        counts = Confusion(self.y, list(map(classes.__getitem__, chosen)), self.sample_weight)
+        self.confusion = counts.matrix(classes)
+        self.accuracy = counts.pooled("recall", classes)
         judged = [classes[k] for k in self.judged()]
         if len(classes) > 2 and len(judged) < len(classes):
             absent = list_labels([label for label in classes if label not in judged])
             self.notes.append(f"No row is {absent}: the averages are over the other classes.")
 
         def averaged(figure: str) -> float | None:
-            if reason := tally.why_undefined(figure, judged):
+            if reason := counts.why_undefined(figure, judged):
                 self.notes.append(f"{reason[0].upper()}{reason[1:]}.")
-            return _mean_if_defined([tally.pooled(figure, [label]) for label in judged])
+            return _mean_if_defined([counts.pooled(figure, [label]) for label in judged])
 
         self.precision, self.recall, self.f1 = map(averaged, ("precision", "recall", "f1-score"))
         self.specificity = self._true_negative_share(self.confusion)

@@ -8,6 +8,7 @@ from math import frexp, fsum, ldexp
 from operator import eq, itemgetter, mul
 
 from ..inputs.classes import order_is_in_doubt
+from ..inputs.limits import MAX_WEIGHT_RATIO
 from ..inputs.validation import check_row_order, read_labels, read_numbers, read_weights
 from ..reference import InputError
 
@@ -45,6 +46,11 @@ def read_truth(
     if weights is not None and sum(weights) > 1e307:
         raise InputError(
             "sample_weight: the total is too large for a float; scale the weights down"
+        )
+    if weights is not None and max(weights) / MAX_WEIGHT_RATIO > min(filter(None, weights)):
+        raise InputError(
+            f"sample_weight: the weights differ by over the limit of {MAX_WEIGHT_RATIO:g} times; "
+            "set the smallest to 0"
         )
     return y, weights
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress, repeat
-from math import fsum, inf, log, log1p
+from math import copysign, fsum, inf, log, log1p
 from operator import mul, neg, not_, sub
 
 from ..inputs.columns import Columns
@@ -192,17 +192,18 @@ def calibration_intercept(
     flags: bytes, log_odds: Sequence[float], weights: Sequence[float] | None
 ) -> float:
     """Return the shift a with Σ sᵢ·σ(zᵢ + a) = Σ sᵢ·yᵢ, by Newton's method within a bracket."""
-    weights = unit_weights(weights or [1.0] * len(flags))
-    signs = [1 - 2 * flag for flag in flags]
-    signed = list(map(mul, signs, weights))
+    weights = weights or [1.0] * len(flags)
     rate = log(fsum(compress(weights, flags))) - log(fsum(compress(weights, map(not_, flags))))
+    weights = unit_weights(weights)
     low, high = rate - max(log_odds), rate - min(log_odds)
     shift = min(max(0.0, low), high)
     last_step = inf
     while last_step > 1e-12 * (1 + abs(shift)):
-        # |p − y|, without the subtraction that would lose it where p is near 1.
-        misses = [sigmoid(sign * (z + shift)) for sign, z in zip(signs, log_odds)]
-        excess, slope = inner(signed, misses), inner(weights, [m * (1 - m) for m in misses])
+        # p − y is a whole number and a tail. Summed apart, the tails survive where p is near 1.
+        wholes = [(z + shift > 0) - flag for z, flag in zip(log_odds, flags)]
+        tails = [copysign(sigmoid(-abs(z + shift)), 0.5 - (z + shift > 0)) for z in log_odds]
+        excess = fsum(map(mul, weights, wholes)) + inner(weights, tails)
+        slope = inner(weights, [abs(tail) - tail * tail for tail in tails])
         low, high = (low, shift) if excess > 0 else (shift, high)
         step = -excess / slope if slope else inf
         if not (low <= shift + step <= high and abs(step) <= last_step / 2):

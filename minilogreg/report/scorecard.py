@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import repeat
 from math import fsum, log
 
-from ..metrics.decisions import Tally
+from ..metrics.decisions import Confusion
 from ..metrics.evaluation import EVALUATION_FIGURES
 from ..metrics.inputs import flag_class
 from ..reference import decide
@@ -124,7 +124,7 @@ def _outcomes_by_threshold(
     flags = flag_class(evaluation.y, evaluation.classes[1])
     for threshold in thresholds:
         predicted = list(map(decide, zip(*evaluation.columns), repeat(threshold)))
-        matrix = Tally(flags, predicted, evaluation.sample_weight).matrix([0, 1])
+        matrix = Confusion(flags, predicted, evaluation.sample_weight).matrix([0, 1])
         yield matrix[1][1], matrix[1][0], matrix[0][1]
 
 

@@ -116,10 +116,10 @@ def cross_validate(
     progress = progress or _ignore_progress
     scored: list[HeldOut] = []
     failures, fitted = [], None
-    for k, hand in enumerate(data.hands):
-        progress(k, len(data.hands))
+    for k, test_set in enumerate(data.test_sets):
+        progress(k, len(data.test_sets))
         try:
-            fold = Fold(data, hand)
+            fold = Fold(data, test_set)
             tuned = tune(fold.X_train, fold.y_train, fold.train_weights) if tune else model
             # The last fold's model saw these test rows. Only under L1, where optima can tie,
             # could a start leave a trace.
@@ -128,7 +128,7 @@ def cross_validate(
             scored += zip(fold.test_rows, fold.test_weights, *answers, repeat(k))
         except MinilogregError as error:
             failures.append(data.failure(k, error))
-    progress(len(data.hands), len(data.hands))
+    progress(len(data.test_sets), len(data.test_sets))
     return CrossValidation(data, scored, failures)
 
 
@@ -204,9 +204,9 @@ class _PenaltySearch:
         self.model, self.penalty = model, penalty
         self.folds: list[Fold] = []
         self.failures: list[str] = []
-        for k, hand in enumerate(data.hands):
+        for k, test_set in enumerate(data.test_sets):
             try:
-                self.folds.append(Fold(data, hand))
+                self.folds.append(Fold(data, test_set))
             except MinilogregError as error:
                 self.failures.append(data.failure(k, error))
         if not self.folds:

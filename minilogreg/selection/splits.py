@@ -78,23 +78,23 @@ def deal_rows(
     folds = min(check_whole("folds", folds, 2), sum(units))
     if cluster is not None:
         return _deal_clusters(y, units, read_labels(cluster, "cluster"), folds, chance)
-    hands: list[Counter[int]] = [Counter() for _ in range(folds)]
+    test_sets: list[Counter[int]] = [Counter() for _ in range(folds)]
     dealt = 0
     for rows in rows_by_label(y, filter(units.__getitem__, range(len(y)))):
         if sum(map(units.__getitem__, rows)) <= max(MAX_SHUFFLED_UNITS, len(rows)):
             deck = _shuffled([row for row in rows for _ in range(units[row])], chance)
             for turn in range(folds):
-                hands[(dealt + turn) % folds].update(deck[turn::folds])
+                test_sets[(dealt + turn) % folds].update(deck[turn::folds])
             dealt += len(deck)
             continue
         for row in rows:
             left = units[row]
-            for k, hand in enumerate(hands):
+            for k, test_set in enumerate(test_sets):
                 share = left if k == folds - 1 else _binomial_draw(left, 1 / (folds - k), chance)
                 if share:
-                    hand[row] = share
+                    test_set[row] = share
                     left -= share
-    return hands
+    return test_sets
 
 
 def _deal_clusters(
@@ -109,18 +109,18 @@ def _deal_clusters(
     totals: Counter[object] = Counter()
     for label, n in zip(y, units):
         totals[label] += n
-    hands: list[Counter[int]] = [Counter() for _ in groups[:folds]]
-    held: list[Counter[object]] = [Counter() for _ in hands]
+    test_sets: list[Counter[int]] = [Counter() for _ in groups[:folds]]
+    held: list[Counter[object]] = [Counter() for _ in test_sets]
     for g in sorted(_shuffled(range(len(groups)), chance), key=lambda g: -sizes[g]):
         own: Counter[object] = Counter()
         for row in groups[g]:
             own[y[row]] += units[row]
         # What the cluster would add to the sum of the fold's squared shares of the classes.
         costs = [fsum(n * fold[c] / totals[c] ** 2 for c, n in own.items()) for fold in held]
-        k = min(range(len(hands)), key=lambda k: (costs[k], len(hands[k])))
-        hands[k].update({row: units[row] for row in groups[g]})
+        k = min(range(len(test_sets)), key=lambda k: (costs[k], len(test_sets[k])))
+        test_sets[k].update({row: units[row] for row in groups[g]})
         held[k].update(own)
-    return hands
+    return test_sets
 
 
 def stratified_folds(
@@ -138,8 +138,8 @@ def stratified_folds(
     if check_whole("folds", folds, 2) > len(labels):
         raise InputError(f"folds: {len(labels)} rows cannot fill {folds} folds; ask for fewer")
     return [
-        ([row for row in range(len(labels)) if row not in hand], sorted(hand))
-        for hand in deal_rows(labels, None, False, folds, seed, cluster)
+        ([row for row in range(len(labels)) if row not in test_set], sorted(test_set))
+        for test_set in deal_rows(labels, None, False, folds, seed, cluster)
     ]
 
 
@@ -259,7 +259,7 @@ def read_table_of(X: Any, n_rows: int) -> Columns:
 
 
 class Folds:
-    """Checked data, dealt into folds. `hands[k]` is {row: units held out} for fold k."""
+    """Checked data, dealt into folds. `test_sets[k]` is {row: units held out} for fold k."""
 
     def __init__(
         self,
@@ -297,26 +297,28 @@ class Folds:
             self.prepare: Preparation = lambda train, test: (table.take(train), table.take(test))
         else:
             self.prepare = prepare
-        self.hands = deal_rows(self.y, self.weights, counts, folds, seed, cluster)
+        self.test_sets = deal_rows(self.y, self.weights, counts, folds, seed, cluster)
 
     def failure(self, k: int, error: Exception) -> str:
-        return f"Fold {k + 1} of {len(self.hands)} could not be scored: {str(error).rstrip('.')}."
+        return (
+            f"Fold {k + 1} of {len(self.test_sets)} could not be scored: {str(error).rstrip('.')}."
+        )
 
 
 class Fold:
     """The training and test rows of one fold. Raises if the training rows lack a class."""
 
-    def __init__(self, data: Folds, hand: Counter[int]) -> None:
+    def __init__(self, data: Folds, test_set: Counter[int]) -> None:
         weights = data.weights
-        self.test_rows = sorted(hand)
+        self.test_rows = sorted(test_set)
         self.train_weights: list[float] | None = None
-        self.test_weights = [1.0] * len(hand)
+        self.test_weights = [1.0] * len(test_set)
         if weights and data.counts:
-            train_rows = [row for row in data.rows if hand[row] < weights[row]]
-            self.train_weights = [weights[row] - hand[row] for row in train_rows]
-            self.test_weights = [float(hand[row]) for row in self.test_rows]
+            train_rows = [row for row in data.rows if test_set[row] < weights[row]]
+            self.train_weights = [weights[row] - test_set[row] for row in train_rows]
+            self.test_weights = [float(test_set[row]) for row in self.test_rows]
         else:
-            train_rows = [row for row in data.rows if row not in hand]
+            train_rows = [row for row in data.rows if row not in test_set]
             if weights:
                 self.train_weights = [weights[row] for row in train_rows]
                 self.test_weights = [weights[row] for row in self.test_rows]
