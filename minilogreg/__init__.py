@@ -7,11 +7,11 @@ __version__ = "0.1.0"
 # A name's module is imported when the name is first used, so a program pays only for what it
 # calls. The imports under TYPE_CHECKING say the same to type checkers and editors.
 _HOMES = {
-    "reference": "AliasWarning ConvergenceError InputError MinilogregError SeparationError "
+    "reference": "ConvergenceError InputError MinilogregError SeparationError "
     "SingularMatrixError binary_cross_entropy categorical_cross_entropy dot log1pexp "
-    "log_sigmoid log_softmax logit logsumexp norm odds sigmoid sigmoid_derivative softmax",
+    "log_sigmoid log_softmax logit logsumexp norm odds sigmoid sigmoid_derivative softmax solve",
     "deploy.from_sklearn": "from_sklearn",
-    "core.linalg": "solve",
+    "fitting.estimates": "AliasWarning",
     "metrics.evaluation": "Evaluation",
     "metrics.decisions": "accuracy_score classification_report confusion_matrix "
     "cost_threshold f1_score precision_score recall_score",
@@ -40,11 +40,11 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .core.linalg import solve as solve
     from .deploy.export import export_scorer as export_scorer
     from .deploy.from_sklearn import from_sklearn as from_sklearn
     from .deploy.modelfile import load as load
     from .deploy.modelfile import save as save
+    from .fitting.estimates import AliasWarning as AliasWarning
     from .fitting.textbook import Objective as Objective
     from .fitting.textbook import gradient_descent as gradient_descent
     from .fitting.textbook import lbfgs as lbfgs
@@ -69,7 +69,6 @@ if TYPE_CHECKING:
     from .metrics.ranking import roc_auc_score as roc_auc_score
     from .metrics.ranking import roc_curve as roc_curve
     from .model import LogisticRegression as LogisticRegression
-    from .reference import AliasWarning as AliasWarning
     from .reference import ConvergenceError as ConvergenceError
     from .reference import InputError as InputError
     from .reference import MinilogregError as MinilogregError
@@ -88,6 +87,7 @@ if TYPE_CHECKING:
     from .reference import sigmoid as sigmoid
     from .reference import sigmoid_derivative as sigmoid_derivative
     from .reference import softmax as softmax
+    from .reference import solve as solve
     from .report.boundary import plot_decision_boundary as plot_decision_boundary
     from .report.chart import Picture as Picture
     from .report.curves import plot_curves as plot_curves

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-from math import fsum, isfinite
+from math import fsum
+from operator import add
 
-from .fitting.driver import DEFAULT_TOL, Fit, Route, run_fit
-from .fitting.outcome import in_user_units, misplaced_row
-from .fitting.problem import Problem
-from .fitting.training import Evidence, TrainingSet, read_route
+from .fitting.estimates import AliasWarning, Estimates, at_origin
+from .fitting.optimum import find_optimum
+from .fitting.training import DEFAULT_TOL, Settings, TrainingSet, read_per_row
 from .inputs.classes import order_is_in_doubt, with_classes
 from .inputs.interop import Classifier, read_only, refuse_edit
 from .inputs.scoring import Scorer
 from .inputs.settings import check_probability
-from .inputs.text import column_list, show_value
+from .inputs.text import column_list
 from .inputs.validation import check_length, check_row_order, read_labels, read_weights
 from .reference import (
-    AliasWarning,
-    ConvergenceError,
     InputError,
     Matrix,
     Vector,
     decide,
     log_sigmoid,
     log_softmax,
-    products,
     sigmoid,
     softmax,
 )
@@ -33,12 +30,13 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Sequence
     from typing import Any
 
+    from .inference.figures import Inference
     from .inference.summary import Summary
 
 # Scoring, saving and export each read some of these, so an edit would make them disagree.
 _FITTED_ATTRIBUTES = {
     *["classes_", "coef_", "intercept_", "centres_", "centred_intercept_"],
-    *["n_features_in_", "feature_names_in_", "aliased_", "sparse_"],
+    *["n_features_in_", "feature_names_in_", "aliased_", "sparse_", "has_offset_"],
 }
 
 
@@ -47,6 +45,7 @@ class LogisticRegression(Classifier):
 
     `tol` bounds how far any row's score may be from the optimum. With `tol=None`, `fit` takes
     exactly `max_iter` steps and claims nothing. `learning_rate` is for `solver="gd"`.
+    `penalty_factor` has a number for each column, by which its penalties are multiplied.
 
     >>> model = LogisticRegression().fit([[0], [0], [0], [1], [1], [1]], list("nnynyy"))
     >>> model.predict([[0], [1]])
@@ -64,6 +63,7 @@ class LogisticRegression(Classifier):
     feature_names_in_: list[Hashable]
     aliased_: list[int]
     sparse_: bool
+    has_offset_: bool
 
     def __init__(
         self,
@@ -76,6 +76,7 @@ class LogisticRegression(Classifier):
         tol: float | None = DEFAULT_TOL,
         max_iter: int | None = None,
         learning_rate: float | None = None,
+        penalty_factor: Any = None,
     ) -> None:
         self.l2 = l2
         self.l1 = l1
@@ -86,35 +87,58 @@ class LogisticRegression(Classifier):
         self.tol = tol
         self.max_iter = max_iter
         self.learning_rate = learning_rate
+        self.penalty_factor = penalty_factor
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, start: LogisticRegression | None = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        start: LogisticRegression | None = None,
+        offset: Any = None,
+        trials: Any = None,
     ) -> LogisticRegression:
         """Fit and return the model; if refused, it stays as it was.
 
-        `start`, a model fitted on the same columns and classes, only saves time.
+        `start`, a model fitted on the same columns and classes, only saves time. An `offset` is
+        added to each row's log-odds. With `trials`, y is the number of successes among them.
         """
-        check_row_order(X=X, y=y, sample_weight=sample_weight)
-        route = read_route(self.solver, self.firth, self.tol, self.max_iter, self.learning_rate)
-        training = TrainingSet(X, y, sample_weight, self.class_weight)
-        problem = training.problem(self.l2, self.l1, self.fit_intercept, route)
-        fit = run_fit(problem, route, None if start is None else start._theta_in(problem))
-        coef, offsets, centres = in_user_units(fit)
-        names = training.data.names
-        _refuse_unless_finished(fit, route, coef, self._intercepts(coef, offsets, centres))
-        if fit.digits and fit.solution.converged:
-            _refuse_unless_floats_hold(fit, Scorer(coef, offsets, centres, None, False))
-
-        unique = route.tol is None or problem.l2 or problem.l1
-        aliased = [] if unique else sorted(set(range(len(centres))) - set(fit.problem.used))
-        if aliased:
-            _warn_of_aliasing([names[j] if names else j for j in aliased])
-        self.restore(training.classes, coef, offsets, centres, names, aliased, training.data.sparse)
+        check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
+        settings = self.checked_settings()
+        training = TrainingSet(X, y, sample_weight, self.class_weight, offset, trials)
+        fit = find_optimum(training, settings, start._as_start(training) if start else None)
+        found, data = Estimates(fit, settings), training.data
+        if found.aliased:
+            _warn_of_aliasing([data.names[j] if data.names else j for j in found.aliased])
+        self.restore(
+            training.classes,
+            found.coef,
+            found.centred_intercept,
+            found.centres,
+            data.names,
+            found.aliased,
+            data.sparse,
+            has_offset=offset is not None,
+        )
         for name in ("classes_", "coef_", "intercept_"):
             vars(self)[name] = read_only(self._result(X, getattr(self, name)))
-        self.n_iter_, self.loss_history_ = fit.solution.n_iter, fit.solution.history
-        self._evidence: Evidence | None = Evidence(training, fit, route)
+        self.n_iter_, self.loss_history_ = len(fit.history) - 1, fit.history
+        self._estimates: Estimates | None = found
         return self
+
+    def checked_settings(self) -> Settings:
+        """Return the settings as a fit uses them, or refuse them."""
+        return Settings(
+            self.l2,
+            self.l1,
+            self.solver,
+            self.fit_intercept,
+            self.firth,
+            self.tol,
+            self.max_iter,
+            self.learning_rate,
+            self.penalty_factor,
+        )
 
     def restore(
         self,
@@ -125,10 +149,12 @@ class LogisticRegression(Classifier):
         names: Iterable[Hashable] | None = None,
         aliased: Iterable[int] = (),
         sparse: bool = False,
+        has_offset: bool = False,
     ) -> LogisticRegression:
         """Become the model whose scores are centred_intercept + coef·(x − centres).
 
-        If `sparse`, a {feature: number} row may lack features and hold unknown ones.
+        If `sparse`, a {feature: number} row may lack features and hold unknown ones. If it
+        `has_offset`, scoring needs one.
         """
         classes, rows = list(classes), [list(map(float, row)) for row in coef]
         offsets, centres = list(map(float, centred_intercept)), list(map(float, centres))
@@ -142,6 +168,7 @@ class LogisticRegression(Classifier):
             "n_features_in_": len(centres),
             "aliased_": list(aliased),
             "sparse_": sparse,
+            "has_offset_": has_offset,
         }
         for name in (*_FITTED_ATTRIBUTES, "n_iter_", "loss_history_"):
             vars(self).pop(name, None)
@@ -149,8 +176,8 @@ class LogisticRegression(Classifier):
         self._classes, self._order_in_doubt = classes, order_is_in_doubt(classes)
         self._scorer = Scorer(rows, offsets, centres, names, sparse)
         # Probabilities need no common shift of the scores, and a large one would cost digits.
-        self._shift = self._common_shift(_at_origin(rows, offsets, centres))
-        self._evidence = None
+        self._shift = self._common_shift(at_origin(rows, offsets, centres))
+        self._estimates = None
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -162,33 +189,33 @@ class LogisticRegression(Classifier):
             refuse_edit()
         super().__setattr__(name, value)
 
-    def decision_function(self, X: Any) -> Any:
+    def decision_function(self, X: Any, offset: Any = None) -> Any:
         """Return each row's log-odds of the second class or, with more classes, its K scores."""
-        scores = self._scores(X)
+        scores = self._scores(X, offset)
         if len(scores) == 1:
             return self._result(X, scores[0])
         return self._result(X, [[z - self._shift for z in row] for row in zip(*scores)])
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Any, offset: Any = None) -> Any:
         """Return each row's probabilities, in the order of `classes_`."""
-        rows = self._probabilities(X)
+        rows = self._probabilities(X, offset)
         return self._result(X, with_classes(rows, self._classes) if self._order_in_doubt else rows)
 
-    def predict_log_proba(self, X: Any) -> Any:
+    def predict_log_proba(self, X: Any, offset: Any = None) -> Any:
         """Return the logarithms of `predict_proba`, finite even where those round to 0."""
-        scores = self._scores(X)
+        scores = self._scores(X, offset)
         if len(scores) == 1:
             return self._result(X, [[log_sigmoid(-z), log_sigmoid(z)] for z in scores[0]])
         return self._result(X, list(map(log_softmax, zip(*scores))))
 
-    def predict(self, X: Any, threshold: float = 0.5) -> Any:
+    def predict(self, X: Any, threshold: float = 0.5, offset: Any = None) -> Any:
         """Return the likeliest class or, of two, the second when its probability >= threshold."""
-        return self._result(X, self._decisions(X, threshold))
+        return self._result(X, self._decisions(X, threshold, offset))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None, offset: Any = None) -> float:
         """Return the share of rows that `predict` gets right."""
         check_row_order(X=X, y=y, sample_weight=sample_weight)
-        decisions, labels = self._decisions(X, 0.5), read_labels(y)
+        decisions, labels = self._decisions(X, 0.5, offset), read_labels(y)
         check_length("y", len(labels), len(decisions))
         if isinstance(labels[0], str) != isinstance(decisions[0], str):
             raise InputError(
@@ -204,46 +231,70 @@ class LogisticRegression(Classifier):
         robust: bool = False,
         ci: str = "wald",
         level: float = 0.95,
+        cluster: Any = None,
+        strata: Any = None,
     ) -> Summary:
         """Return the coefficient table and the fit's statistics.
 
         `weights` says what `sample_weight` was: "counts" of repeated rows, or "sampling" weights.
         `robust` asks for sandwich (HC0) errors, and `ci="profile"` for profile-likelihood limits.
+        `cluster` and `strata` have a label for each training row, and give a survey's errors.
         """
-        from .inference.figures import summarise
+        intercepts = list(map(float, getattr(self, "intercept_", ())))
+        return self.inference(weights, robust, cluster, strata).summary(intercepts, ci, level)
+
+    def inference(
+        self,
+        weights: str | None = None,
+        robust: bool = False,
+        cluster: Any = None,
+        strata: Any = None,
+    ) -> Inference:
+        """Return what the summary and every other test follow from."""
+        from .inference.figures import Inference
 
         self._require_fit()
-        if self._evidence is None:
+        if self._estimates is None:
             raise InputError(
                 "summary: it needs the training rows, which a saved or pickled model does not "
                 "hold; fit the model again"
             )
-        intercepts = [float(b) for b in self.intercept_]
-        return summarise(self._evidence, self._scorer.coef, intercepts, weights, robust, ci, level)
+        check_row_order(cluster=cluster, strata=strata)
+        return Inference(self._estimates, weights, robust, cluster, strata)
 
     def _require_fit(self) -> None:
         if not hasattr(self, "_scorer"):
             raise InputError("the model is not fitted; call fit first")
 
-    def _scores(self, X: Any) -> Matrix:
+    def _scores(self, X: Any, offset: Any) -> Matrix:
         self._require_fit()
-        return self._scorer.scores(X)
+        scores = self._scorer.scores(X)
+        if offset is None and not self.has_offset_:
+            return scores
+        if offset is None:
+            raise InputError(
+                "offset: the model was fitted with one; give each row's, or 0 for none"
+            )
+        if len(scores) > 1:
+            raise InputError("offset: it needs two classes; leave it out")
+        check_row_order(X=X, offset=offset)
+        return [list(map(add, scores[0], read_per_row("offset", offset, len(scores[0])) or ()))]
 
-    def _probabilities(self, X: Any) -> Matrix:
-        scores = self._scores(X)
+    def _probabilities(self, X: Any, offset: Any) -> Matrix:
+        scores = self._scores(X, offset)
         if len(scores) == 1:
             return [[sigmoid(-z), sigmoid(z)] for z in scores[0]]
         return list(map(softmax, zip(*scores)))
 
-    def _decisions(self, X: Any, threshold: float) -> list[Any]:
+    def _decisions(self, X: Any, threshold: float, offset: Any) -> list[Any]:
         threshold = check_probability("threshold", threshold)
-        rows = self._probabilities(X)
+        rows = self._probabilities(X, offset)
         if threshold != 0.5 and len(self._classes) > 2:
             raise InputError("threshold: it applies to two classes only; leave it out")
         return [self._classes[decide(row, threshold)] for row in rows]
 
     def _intercepts(self, coef: Matrix, offsets: Vector, centres: Vector) -> Vector:
-        raw = _at_origin(coef, offsets, centres)
+        raw = at_origin(coef, offsets, centres)
         shift = self._common_shift(raw)
         return [b - shift if self.fit_intercept else 0.0 for b in raw]
 
@@ -251,49 +302,13 @@ class LogisticRegression(Classifier):
         """Under L1 the columns do not sum to zero, so the intercepts need a shift to do so."""
         return fsum(intercepts) / len(intercepts) if self.l1 and len(intercepts) > 1 else 0.0
 
-    def _theta_in(self, problem: Problem) -> Vector | None:
-        """Return this model as a starting point for another problem of the same shape."""
+    def _as_start(self, training: TrainingSet) -> tuple[Matrix, Vector, Vector] | None:
+        """Return this model as a starting point for data of the same shape."""
         self._require_fit()
-        if (len(self._classes), len(self.centres_)) != (problem.n_classes, len(problem.centres)):
+        shape = len(training.classes), len(training.data.columns)
+        if (len(self._classes), len(self.centres_)) != shape:
             return None
-        return problem.theta_of(self._scorer.coef, self.centred_intercept_, self.centres_)
-
-
-def _at_origin(coef: Matrix, offsets: Vector, centres: Vector) -> Vector:
-    return [b - sum(products(row, centres)) for row, b in zip(coef, offsets)]
-
-
-def _refuse_unless_finished(fit: Fit, route: Route, coef: Matrix, intercepts: Vector) -> None:
-    solution = fit.solution
-    if not all(isfinite(value) for row in (*coef, intercepts) for value in row):
-        raise InputError("X: a coefficient is too large for a float; use larger units")
-    if solution.converged or (route.tol is None and solution.reason == "max_iter"):
-        return
-    other = "" if route.solver == "auto" else 'use solver="auto", or '
-    cause, remedy = {
-        "max_iter": ("ran out of steps", "raise max_iter"),
-        "diverged": ("diverged", "lower learning_rate"),
-        "singular": ("met a loss too flat to resolve", "use l2" if route.firth else "raise l2"),
-    }[solution.reason]
-    raise ConvergenceError(
-        f'solver "{route.solver}" {cause} at step {solution.n_iter:,}, short of the optimum; '
-        f"{other}{remedy}",
-        coef,
-        intercepts,
-        solution.history,
-    )
-
-
-def _refuse_unless_floats_hold(fit: Fit, scorer: Scorer) -> None:
-    data = fit.problem.data
-    row = misplaced_row(fit, scorer.scores(data))
-    if row is not None:
-        values = show_value(data.row(row))
-        raise ConvergenceError(
-            f"X, the row {values}: its score is a difference of terms too large for floats to give "
-            "its probabilities to 1e-8; check it for a mistake, or leave out a column that nearly "
-            "repeats others"
-        )
+        return self._scorer.coef, self.centred_intercept_, self.centres_
 
 
 def _warn_of_aliasing(columns: Sequence[object]) -> None:

@@ -11,7 +11,6 @@ from tools.bundle import LIBRARY, Module, name_clashes, outside_imports, read_mo
 LAYERS = [
     "reference",
     "inputs",
-    "core",
     "fitting",
     "inference",
     "model",
@@ -27,7 +26,7 @@ LAYERS = [
 ALLOWED_IMPORTS = {
     *["__future__", "array", "bisect", "codecs", "collections", "contextlib", "csv", "decimal"],
     *["difflib", "errno", "functools", "getopt", "heapq", "io", "itertools", "json", "math"],
-    *["operator", "os", "random", "re", "stat", "struct", "sys", "time", "unicodedata"],
+    *["numbers", "operator", "os", "random", "re", "stat", "struct", "sys", "time", "unicodedata"],
     *["warnings", "zlib"],
 }
 ALLOWED_IN_ANNOTATIONS = {"collections.abc", "typing", "types"}

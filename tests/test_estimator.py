@@ -16,7 +16,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from reference import exact_fit
+from oracles import exact_fit
 from scipy import sparse
 
 import minilogreg as mlr

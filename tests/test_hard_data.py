@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
-from reference import DATA, exact_fit, simulate
+from oracles import DATA, exact_fit, simulate
 
 import minilogreg as mlr
 

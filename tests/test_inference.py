@@ -8,11 +8,11 @@ import mpmath as mp
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from reference import exact_fit, simulate
+from oracles import exact_fit, simulate
 from scipy import optimize, special, stats
 
 import minilogreg as mlr
-from minilogreg.inference.distributions import chi_squared_p_value, normal_limit
+from minilogreg.inference.distributions import chi_squared_p_value, critical_value
 
 X, y = simulate(1, 80, 3)
 X = X * [1, 1e3, 1e-2] + [0, 5e3, 1]
@@ -192,8 +192,8 @@ def test_chi_squared_tails_keep_their_digits(x, df):
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95, 0.999999])
-def test_normal_limit(level):
-    assert normal_limit(level) == pytest.approx(stats.norm.isf((1 - level) / 2), rel=1e-14)
+def test_critical_value(level):
+    assert critical_value(level) == pytest.approx(stats.norm.isf((1 - level) / 2), rel=1e-14)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from reference import exact_fit, optimality_gap, simulate
+from oracles import exact_fit, optimality_gap, simulate
 from scipy import sparse
 
 import minilogreg as mlr

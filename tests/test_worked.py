@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from reference import WORKED, worked
+from oracles import WORKED, worked
 
 import minilogreg as mlr
 

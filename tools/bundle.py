@@ -87,7 +87,7 @@ def read_modules(library: Path = LIBRARY) -> dict[str, Module]:
 
 
 def _rank(module: Module) -> tuple[int, str]:
-    layers = ["reference", "core", "", *LEFT_OUT_OF_LEAN]
+    layers = ["reference", "", *LEFT_OUT_OF_LEAN]
     layer = module.name.split(".")[0]
     return layers.index(layer if layer in layers else ""), module.name
 

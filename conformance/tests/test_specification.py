@@ -75,7 +75,7 @@ def test_citations_name_real_clauses_and_the_core_cites_its_own():
     library = Path(minilogreg.__file__).parent
     assert cited([*library.rglob("*.py"), *SPECIFICATION.parent.glob("*.md")]) <= set(CLAUSES)
     of_the_core = {clause for clause in CLAUSES if clause[:3] in ("NUM", "LIN", "OBJ")}
-    assert of_the_core - cited(library.glob("core/*.py")) == set()
+    assert of_the_core - cited([library / "reference.py"]) == set()
 
 
 def test_the_vectors_are_many_and_are_strict_json(vectors):

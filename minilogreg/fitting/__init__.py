@@ -1,1 +1,1 @@
-"""From checked data to an optimum or a named refusal. Start reading at `driver`."""
+"""From checked data to the optimum, by the reference's loop. Start reading at routes.py."""

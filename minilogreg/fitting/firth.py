@@ -2,49 +2,76 @@
 
 from __future__ import annotations
 
-from math import inf, log, nan
+from math import inf, log
 
-from ..core.objective import PenalisedLoss, Point
-from ..core.solvers import lbfgs_steps
-from ..reference import Vector, add_scaled, products
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..core.solvers import Steps
+from ..reference import (
+    Matrix,
+    PenalisedLoss,
+    Point,
+    SingularMatrixError,
+    Vector,
+    add_scaled,
+    products,
+)
+from .hessians import Cholesky
+from .objective import ElasticNetLoss
+from .steps import QuasiNewton
 
 
 class FirthLoss(PenalisedLoss):
     """f(θ) − log det H(θ) / 2N, for two classes, no other penalty, and a total weight of N."""
 
-    def __init__(self, plain: PenalisedLoss, total_weight: float) -> None:
-        super().__init__(plain.X, plain.family, plain.weights, plain.l2, plain.l1)
-        self.resolution = plain.resolution
-        self.total_weight = total_weight
+    def __init__(self, plain: ElasticNetLoss, total_weight: float) -> None:
+        super().__init__(plain.X, plain.family, plain.weights, plain.l2)
+        self.plain, self.total_weight = plain, total_weight
+        self._latest: tuple[Matrix, Cholesky] | None = None
 
-    def at(self, theta: Vector) -> Point:
-        """Add the penalty. Its slope in row i's score is (pᵢ − ½)·hᵢ/N, for the leverage hᵢ."""
-        point = super().at(theta)
-        self.latest = self.curvature(point.scores)
-        factor = self.latest.factor
+    def information(self, scores: Matrix) -> Cholesky:
+        if not (self._latest and self._latest[0] is scores):
+            self._latest = scores, Cholesky(self.hessian_at(scores), self.plain.resolution)
+        return self._latest[1]
+
+    def scores(self, theta: Vector) -> Matrix:
+        return self.plain.scores(theta)
+
+    def value_at(self, theta: Vector, scores: Matrix) -> float:
+        factor = self.information(scores)
         if factor.dependent or not all(map(float, factor.D)):  # a decimal can be below every float
-            return Point(theta, point.scores, inf, point.gradient)
+            return inf
+        return self.plain.value_at(theta, scores) - sum(map(log, factor.D)) / self.total_weight / 2
+
+    def gradient_at(self, theta: Vector, scores: Matrix) -> Vector:
+        """The penalty's slope in row i's score is (pᵢ − ½)·hᵢ/N, for the leverage hᵢ."""
+        factor, number = self.information(scores), self.plain.number
+        if factor.dependent:
+            raise SingularMatrixError
         spreads: Vector = [0] * self.X.n_rows  # xᵢᵀH⁻¹xᵢ = Σⱼ (xᵢᵀL⁻ᵀeⱼ)²/Dⱼ
         for j, pivot in enumerate(factor.D):
-            u = self.X.times(factor.backward([self.number(k == j) for k in range(self.size)]))
+            u = self.X.times(factor.backward([number(k == j) for k in range(self.size)]))
             spreads = add_scaled(spreads, 1 / pivot, products(u, u))
-        ((_, variances),) = self.family.curvatures(point.scores)
-        _, (residuals,) = self.family.losses_and_slopes(point.scores)
-        twice = 2 * self.number(self.total_weight)
+        ((_, variances),) = self.family.curvatures(scores)
+        (residuals,) = self.family.slopes(scores)
+        twice = 2 * number(self.total_weight)
         slopes = [
-            (2 * (r + y) - 1) * v * spread / twice
+            r + (2 * (r + y) - 1) * v * spread / twice
             for r, y, v, spread in zip(residuals, self.family.labels, variances, spreads)
         ]
-        value = point.value - sum(map(log, factor.D)) / float(twice)
-        gradient = add_scaled(point.gradient, 1, self.pull_back([slopes], theta))
-        return Point(theta, point.scores, value, gradient)
+        return self.X.transposed_times(products(self.weights, slopes))
 
-    def steps(self, point: Point) -> Steps:
-        """Yield L-BFGS steps around XᵀWX, which lacks only the penalty's own curvature."""
-        if point.value == inf:
-            yield point, nan
-        yield from lbfgs_steps(self, point, lambda g: self.latest.solve(g))
+    def slope(self, point: Point, step: Vector) -> float:
+        return self.plain.slope(point, step)
+
+    def rounding_error(self, point: Point) -> Vector:
+        return self.plain.rounding_error(point)
+
+
+class FirthSteps(QuasiNewton):
+    """L-BFGS around XᵀWX, which lacks only the penalty's own curvature."""
+
+    def __init__(self, f: FirthLoss) -> None:
+        super().__init__(list)
+        self.f = f
+
+    def step(self, point: Point) -> Vector:
+        self.pairs.guess = self.f.information(point.scores).solve
+        return super().step(point)

@@ -1,90 +1,110 @@
-"""Proof that the classes are separated, so that the loss has no minimum.
+"""Proof that the classes are separated, so that the loss has no minimum. [REF-1]
 
-A row's *lead* over another class is its own class's score minus that class's. The classes are
-separated if some direction in θ shortens no lead and lengthens some: completely if it lengthens
-all. Newton's steps tend to such a direction, so they suggest it; the rows then confirm it.
+A row's *margin* over another class is its own class's score minus that class's. The classes are
+separated if some direction in θ lowers no margin and raises some: completely if it raises all.
+Newton's steps tend to such a direction, so they suggest it; the rows then confirm it.
 """
 
 from __future__ import annotations
 
 from itertools import compress, cycle
 from math import inf
-from operator import not_
+from operator import not_, sub
 
-from ..core.objective import Curvature, PenalisedLoss, Point
-from ..reference import Matrix, Vector, minus
-from .directions import Magnitudes, null_direction
-from .implicit import HessianProduct, zero_sum
+from ..inputs.columns import inner
+from ..reference import Matrix, Point, Vector
+from .designs import DenseDesign
+from .hessians import Cholesky, HessianProduct
+from .objective import ElasticNetLoss
+from .problem import ONES, Problem
 
-TIED_WITHIN = 1e-10  # a change of a lead, against the size of the terms that make it
-SATURATED = 25.0  # a lead this long no longer steers Newton's steps
+TIED_WITHIN = 1e-10  # a change of a margin, against the size of the terms that make it
+CLEAR_MARGIN = 1e-3  # far above the rounding of a score
+SATURATED = 25.0  # a margin this long no longer steers Newton's steps
+# Along a separating direction, a Newton step raises the least margins by about 1, and the other
+# rows converge. These say when a step looks enough like that to be worth a proof.
+LEADING_GAIN, RISING_GAIN, SETTLED_LOSS = 0.5, 0.05, 0.01
+NEAR_AN_OPTIMUM = 0.25  # a Newton step this short proves that one exists
 
 
 class Separated(Exception):
-    """The verdict: how many leads grow without end, of how many, and each column's part in it."""
+    """The verdict: a direction in the problem's θ, and whether each margin `grows` along it."""
 
-    def __init__(self, growing: int, leads: int, parts: Vector) -> None:
-        super().__init__(growing, leads, parts)
-        self.growing = growing
-        self.complete = growing == leads
-        self.parts = parts
+    def __init__(self, problem: Problem, direction: Vector, grows: list[bool]) -> None:
+        super().__init__()
+        self.problem, self.direction, self.grows = problem, list(map(float, direction)), grows
+
+    def parts(self) -> dict[int, float]:
+        """Return about how much each given column adds to a typical margin."""
+        f, parts = self.problem.objective, dict.fromkeys([ONES, *self.problem.used], 0.0)
+        columns = zip(self.problem.features, f.X.typical_sizes(), zip(*f.rows_of(self.direction)))
+        for feature, size, d in columns:
+            for j in feature.recipe:
+                parts[j] += size * (max(d) - min(d) if len(d) > 1 else abs(d[0]))
+        del parts[ONES]
+        return parts
 
 
-def leads_of(objective: PenalisedLoss, scores: Matrix) -> Vector:
-    """Return each row's lead over the next class in turn, then over the one after, and so on."""
-    labels, K = objective.family.labels, len(scores)
+def margins_of(f: ElasticNetLoss, scores: Matrix) -> Vector:
+    """Return each row's margin over the next class in turn, then over the one after, and so on."""
+    labels, K = f.family.labels, len(scores)
     if K == 1:
         return [z if y else -z for z, y in zip(scores[0], labels)]
     rows = list(zip(*scores))
     return [z[y] - z[(y + k) % K] for k in range(1, K) for z, y in zip(rows, labels)]
 
 
-def check_separation(objective: PenalisedLoss, before: Point, after: Point) -> None:
+def check_separation(problem: Problem, f: ElasticNetLoss, before: Point, after: Point) -> None:
     """Raise Separated if this Newton step, or the point that it reached, leads to a proof."""
-    leads = leads_of(objective, after.scores)
-    if min(leads) > 1e-3:
-        raise _verdict(objective, Magnitudes(objective.X), after.theta, len(leads))
-    gains = minus(leads, leads_of(objective, before.scores))
-    rising = [gain > 0.05 for gain in gains]
-    lost = [rises or lead > SATURATED for rises, lead in zip(rising, leads)]
-    if max(gains) < 0.5 or all(lost) or min(compress(gains, map(not_, lost))) < -0.01:
+    margins = margins_of(f, after.scores)
+    own = margins_of(f, f.linear_scores(after.theta)) if f.offset else margins
+    if min(own) > CLEAR_MARGIN:
+        raise Separated(problem, after.theta, [True] * len(margins))
+    gains = list(map(sub, margins, margins_of(f, before.scores)))
+    rising = [gain > RISING_GAIN for gain in gains]
+    lost = [rises or margin > SATURATED for rises, margin in zip(rising, margins)]
+    tied = list(map(not_, lost))
+    if max(gains) < LEADING_GAIN or all(lost) or min(compress(gains, tied)) < -SETTLED_LOSS:
         return
 
-    # Go to the limit in which those leads are infinite. The rest must have an optimum of their
-    # own, so that no direction can separate them: they are tied.
-    scores = _in_the_limit(objective, after.scores, lost)
-    resolution = objective.number(1e-10 if objective.number is float else 1e-18)
-    H = Curvature(objective.curvature(scores).H, resolution)
-    gradient = objective.pull_back(objective.family.losses_and_slopes(scores)[1], after.theta)
-    moves = leads_of(objective, objective.scores(H.solve(gradient)))
-    if not H.singular() or max(map(abs, compress(moves, map(not_, lost)))) >= 0.25:
+    # Go to the limit in which the lost margins are infinite. The rest must have an optimum of
+    # their own, so that no direction can separate them.
+    scores = _in_the_limit(f, after.scores, lost)
+    H = Cholesky(f.invertible_hessian(scores), max(1000 * f.resolution, f.number(1e-18)))
+    moves = margins_of(f, f.linear_scores(H.solve(f.gradient_at(after.theta, scores))))
+    if not H.dependent or max(map(abs, compress(moves, tied))) >= NEAR_AN_OPTIMUM:
         return
 
-    # Take from the step, and from θ itself, the part that leaves the tied leads as they are.
-    magnitudes, product = Magnitudes(objective.X), HessianProduct(objective, scores)
-    proofs = []
-    for start in (minus(after.theta, before.theta), after.theta):
-        direction = zero_sum(null_direction(H.solve, product, start), objective.shifts())
-        signs = _signs_of_gains(objective, magnitudes, direction)
+    # Take from the step, and from θ itself, the part that leaves the tied margins as they are.
+    product, proofs = HessianProduct(f, scores), []
+    for direction in (list(map(sub, after.theta, before.theta)), after.theta):
+        for _ in range(2):  # the second round recovers what forming H lost
+            direction = list(map(sub, direction, H.solve(product(direction))))
+        direction = f.zero_sum(direction)
+        signs = _signs_of_gains(f, direction)
         if min(signs) == 0 and all(compress(signs, rising)):
-            proofs.append((sum(signs), direction))
+            proofs.append(Separated(problem, direction, list(map(bool, signs))))
     if proofs:
-        growing, direction = max(proofs, key=lambda proof: proof[0])
-        raise _verdict(objective, magnitudes, direction, growing)
+        raise max(proofs, key=lambda proof: sum(proof.grows))
 
 
-def _signs_of_gains(
-    objective: PenalisedLoss, magnitudes: Magnitudes, direction: Vector
-) -> list[int]:
-    """Return 1, 0 or −1 for each lead that the direction lengthens, leaves or shortens."""
-    sizes = magnitudes.of([max(map(abs, d)) for d in zip(*objective.rows_of(direction))])
-    gains = map(float, leads_of(objective, objective.scores(direction)))
+def row_sizes(X: DenseDesign, direction: Vector) -> Vector:
+    """Return Σⱼ |dⱼ|·(|xᵢⱼ| + the typical |xⱼ|): the size of the terms in each row's score."""
+    sizes = list(map(abs, direction))
+    base = inner(sizes, X.typical_sizes())
+    return [float(base + own) for own in X.mapped(abs).times(sizes)]
+
+
+def _signs_of_gains(f: ElasticNetLoss, direction: Vector) -> list[int]:
+    """Return 1, 0 or −1 for each margin that the direction raises, leaves or lowers."""
+    sizes = row_sizes(f.X, [max(map(abs, d)) for d in zip(*f.rows_of(direction))])
+    gains = map(float, margins_of(f, f.linear_scores(direction)))
     slack = cycle([TIED_WITHIN * size for size in sizes])
     return [(gain > e) - (gain < -e) for gain, e in zip(gains, slack)]
 
 
-def _in_the_limit(objective: PenalisedLoss, scores: Matrix, lost: list[bool]) -> Matrix:
-    labels, K, far = objective.family.labels, len(scores), objective.number(inf)
+def _in_the_limit(f: ElasticNetLoss, scores: Matrix, lost: list[bool]) -> Matrix:
+    labels, K, far = f.family.labels, len(scores), f.number(inf)
     limit = [list(z) for z in scores]
     for place in compress(range(len(lost)), lost):
         k, i = divmod(place, len(labels))
@@ -92,10 +112,13 @@ def _in_the_limit(objective: PenalisedLoss, scores: Matrix, lost: list[bool]) ->
     return limit
 
 
-def _verdict(
-    objective: PenalisedLoss, magnitudes: Magnitudes, direction: Vector, growing: int
-) -> Separated:
-    rows = objective.rows_of(direction)
-    spans = [abs(d[0]) if len(d) == 1 else max(d) - min(d) for d in zip(*rows)]
-    parts = [float(span * size) for span, size in zip(spans, magnitudes.typical)]
-    return Separated(growing, objective.X.n_rows * max(1, len(rows) - 1), parts)
+def on_even_ground(f: ElasticNetLoss) -> ElasticNetLoss:
+    """Return the loss with equal weights, rows of equal size and no offset.
+
+    None of these can change whether the classes are separated, but a spread of any can keep
+    Newton's steps from pointing the way.
+    """
+    sizes = row_sizes(f.X, [1 / size if size else size for size in f.X.typical_sizes()])
+    X = f.X.with_rows_scaled([1 / f.number(size) for size in sizes])
+    none, weights = [f.number(0)] * f.width, [1 / f.number(X.n_rows)] * X.n_rows
+    return type(f)(X, f.family, weights, none, none, intercept=False)

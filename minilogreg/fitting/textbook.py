@@ -1,22 +1,30 @@
-"""The core's objective and solvers as public names: on the user's own columns, unscaled."""
+"""The objective and the solvers as public names: on the user's own columns, unscaled."""
 
 from __future__ import annotations
 
-from ..core.objective import PenalisedLoss, Point
-from ..core.solvers import Solution, confirmed, gradient_steps, lbfgs_steps, minimise, newton_steps
 from ..inputs.limits import MAX_HESSIAN
 from ..inputs.validation import read_numbers
-from ..reference import InputError, Matrix, Vector
-from .driver import DEFAULT_TOL
-from .implicit import WideLoss, zero_sum
-from .training import TrainingSet, read_route
+from ..reference import (
+    GradientDescent,
+    InputError,
+    Matrix,
+    Newton,
+    Point,
+    Solution,
+    Vector,
+    minimise,
+)
+from .problem import problem_of
+from .routes import inverse_for
+from .steps import LBFGS, Persistent
+from .training import DEFAULT_TOL, Settings, TrainingSet
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-class Objective(WideLoss):
+class Objective:
     """Σ sᵢ·lossᵢ / Σ sᵢ + (l2/2)·‖w‖², as a function of a flat θ.
 
     θ is the intercept and then the coefficients: once for two classes, and once for each class
@@ -31,18 +39,17 @@ class Objective(WideLoss):
         self, X: Any, y: Any, l2: float = 0.0, sample_weight: Any = None, fit_intercept: bool = True
     ) -> None:
         training = TrainingSet(X, y, sample_weight)
-        problem = training.problem(l2, 0.0, fit_intercept, read_route("gd", False, None, 1, None))
-        raw = problem.in_given_units(range(len(problem.columns))).objective
-        super().__init__(raw.X, raw.family, raw.weights, raw.l2[: raw.width], raw.l1[: raw.width])
-        self.classes = training.classes
+        settings = Settings(l2, solver="gd", fit_intercept=fit_intercept, tol=None)
+        self.f = problem_of(training, settings, standard=False).objective
+        self.classes, self.size = training.classes, self.f.size
 
     def value(self, theta: Any) -> float:
         """Return the objective at θ. [OBJ-1]"""
-        return self.at(_read_theta(self, theta)).value
+        return self._at(theta).value
 
     def gradient(self, theta: Any) -> Vector:
         """Return its gradient at θ. [OBJ-2]"""
-        return self.at(_read_theta(self, theta)).gradient
+        return self._at(theta).gradient
 
     def hessian(self, theta: Any) -> Matrix:
         """Return its Hessian at θ. [OBJ-3]"""
@@ -51,7 +58,17 @@ class Objective(WideLoss):
                 f"hessian: {self.size:,} coefficients, and the limit is {MAX_HESSIAN:,}; "
                 "drop columns"
             )
-        return self.hessian_at(self.scores(_read_theta(self, theta)))
+        return self.f.hessian_at(self._at(theta).scores)
+
+    def _at(self, theta: Any) -> Point:
+        values = read_numbers(theta, "theta")
+        if len(values) != self.size:
+            raise InputError(f"theta: it has {len(values)} numbers; give {self.size}")
+        return Point(self.f, values)
+
+    def _minimise(self, method: Newton, start: Any, settings: Settings) -> Solution:
+        theta = [0.0] * self.size if start is None else self.f.zero_sum(self._at(start).theta)
+        return minimise(method, Point(self.f, theta), settings.tol, settings.max_iter)
 
 
 def gradient_descent(
@@ -62,9 +79,10 @@ def gradient_descent(
     learning_rate: float | None = None,
 ) -> Solution:
     """Minimise by steps along −∇f, of length 1/L unless a `learning_rate` is given."""
-    route, point = read_route("gd", False, tol, max_iter, learning_rate), _start(objective, start)
-    steps = confirmed(objective, gradient_steps(objective, point, route.rate), route.tol)
-    return minimise(point, steps, route.tol, route.limit)
+    settings = Settings(solver="gd", tol=tol, max_iter=max_iter, learning_rate=learning_rate)
+    method = GradientDescent(inverse_for(objective.f))
+    method.learning_rate = settings.learning_rate
+    return objective._minimise(method, start, settings)
 
 
 def newton(
@@ -79,8 +97,9 @@ def newton(
     >>> solution.reason, round(solution.theta[1], 6)
     ('converged', 0.693147)
     """
-    route, point = read_route("newton", False, tol, max_iter, None), _start(objective, start)
-    return minimise(point, newton_steps(objective, point), route.tol, route.limit)
+    settings = Settings(solver="newton", tol=tol, max_iter=max_iter)
+    method = Newton(inverse_for(objective.f))
+    return objective._minimise(method if tol else Persistent(method, objective.f), start, settings)
 
 
 def lbfgs(
@@ -90,18 +109,5 @@ def lbfgs(
     max_iter: int | None = None,
 ) -> Solution:
     """Minimise by L-BFGS with a line search."""
-    route, point = read_route("lbfgs", False, tol, max_iter, None), _start(objective, start)
-    steps = confirmed(objective, lbfgs_steps(objective, point), route.tol)
-    return minimise(point, steps, route.tol, route.limit)
-
-
-def _read_theta(objective: PenalisedLoss, theta: Any) -> Vector:
-    values = read_numbers(theta, "theta")
-    if len(values) != objective.size:
-        raise InputError(f"theta: it has {len(values)} numbers; give {objective.size}")
-    return values
-
-
-def _start(objective: PenalisedLoss, start: Any) -> Point:
-    theta = [0.0] * objective.size if start is None else _read_theta(objective, start)
-    return objective.at(zero_sum(theta, objective.shifts()))
+    settings = Settings(solver="lbfgs", tol=tol, max_iter=max_iter)
+    return objective._minimise(LBFGS(inverse_for(objective.f)), start, settings)

@@ -1,104 +1,151 @@
-"""A fit's arguments and settings, checked and turned into a problem for the solvers."""
+"""A fit's settings and data, checked once."""
 
 from __future__ import annotations
 
 from itertools import compress
 from math import isfinite
 
+from ..inputs.columns import Columns
 from ..inputs.labels import why_not_classes
 from ..inputs.limits import MAX_WEIGHT_RATIO, check_size
+from ..inputs.settings import check_number, check_option, check_switch
 from ..inputs.text import show_value
-from ..inputs.validation import check_length, read_features, read_labels, read_weights
-from ..reference import InputError
-from .driver import DEFAULT_STEPS, Fit, Route
-from .problem import Problem
+from ..inputs.validation import check_length, read_features, read_labels, read_numbers, read_weights
+from ..reference import PROMISE, InputError, Vector, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from ..inputs.columns import Column
 
-def read_setting(name: str, value: Any, positive: bool = False) -> float:
-    """Return a setting that must be a finite number, at least 0 or above it."""
-    try:
-        number = -1.0 if isinstance(value, (str, bytes, bool)) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = -1.0
-    if not isfinite(number) or number < 0 or (positive and not number):
-        wanted = "above 0" if positive else "of 0 or more"
-        raise InputError(f"{name}: got {show_value(value)}; give a finite number {wanted}")
-    return number
+DEFAULT_TOL = PROMISE / 10
+LOOSEST_TOL = 0.01  # on separated data Newton's moves stay near 1, so this proves an optimum
+DEFAULT_STEPS = {"auto": 1_000, "newton": 1_000, "lbfgs": 2_000, "gd": 10_000}
 
 
-def read_switch(name: str, value: Any) -> bool:
-    """Return a setting that must be True or False."""
-    if hasattr(value, "__len__") or value not in (True, False):
-        raise InputError(f"{name}: got {show_value(value)}; give True or False")
-    return bool(value)
+class Settings:
+    """The estimator's arguments, but for `class_weight`, which belongs to the data."""
 
-
-def read_route(solver: Any, firth: Any, tol: Any, max_iter: Any, learning_rate: Any) -> Route:
-    """Return the solver's settings."""
-    if not isinstance(solver, str) or solver not in DEFAULT_STEPS:
-        raise InputError(
-            f'solver: got {show_value(solver)}; give "auto", "newton", "lbfgs" or "gd"'
+    def __init__(
+        self,
+        l2: Any = 0.0,
+        l1: Any = 0.0,
+        solver: Any = "auto",
+        fit_intercept: Any = True,
+        firth: Any = False,
+        tol: Any = DEFAULT_TOL,
+        max_iter: Any = None,
+        learning_rate: Any = None,
+        penalty_factor: Any = None,
+    ) -> None:
+        self.l2, self.l1 = check_number("l2", l2), check_number("l1", l1)
+        check_option("solver", solver, list(DEFAULT_STEPS))
+        self.solver: str = solver
+        self.intercept = check_switch("fit_intercept", fit_intercept)
+        self.firth = check_switch("firth", firth)
+        self.tol = None if tol is None else min(check_number("tol", tol, True), LOOSEST_TOL)
+        if max_iter is not None and check_number("max_iter", max_iter, positive=True) % 1:
+            raise InputError(f"max_iter: got {max_iter}; give a whole number")
+        self.max_iter = DEFAULT_STEPS[solver] if max_iter is None else int(max_iter)
+        self.learning_rate = (
+            None if learning_rate is None else check_number("learning_rate", learning_rate, True)
         )
-    if max_iter is not None and read_setting("max_iter", max_iter, positive=True) % 1:
-        raise InputError(f"max_iter: got {max_iter}; give a whole number")
-    return Route(
-        solver,
-        read_switch("firth", firth),
-        None if tol is None else read_setting("tol", tol, positive=True),
-        None if max_iter is None else min(int(max_iter), 2**31 - 1),
-        None if learning_rate is None else read_setting("learning_rate", learning_rate, True),
-    )
+        self.factors = None
+        if penalty_factor is not None:
+            factors = read_numbers(penalty_factor, "penalty_factor")
+            self.factors = [check_number("penalty_factor", factor) for factor in factors]
+        self.first_order = solver in ("gd", "lbfgs")
+        if self.firth and (self.l1 or self.l2):
+            raise InputError("firth: it is itself a penalty; give it or l2 and l1, not both")
+        if (self.l1 or self.firth) and self.first_order:
+            what = "l1" if self.l1 else "firth"
+            raise InputError(f'solver: "{solver}" cannot fit {what}; use "auto" or "newton"')
+
+    def factors_for(self, n_columns: int) -> Vector:
+        """Return what each column's penalty is multiplied by: 0 where there is none."""
+        if self.factors is not None and len(self.factors) != n_columns:
+            raise InputError(
+                f"penalty_factor: {len(self.factors)} numbers for {n_columns} columns; "
+                "give one for each column"
+            )
+        return (self.factors or [1.0] * n_columns) if self.l2 or self.l1 else [0.0] * n_columns
+
+    def check_against(self, training: TrainingSet, n_unpenalised: int = 0) -> None:
+        """Refuse data that these settings cannot fit, or that are past a limit."""
+        K, width = len(training.classes), len(training.data.columns)
+        if self.firth and K > 2:
+            raise InputError(f"firth: it needs two classes, and y has {K}; set l2 instead")
+        if not width and not self.intercept:
+            raise InputError("X: there are no columns and no intercept; give something to fit")
+        check_size(K, width, 0 if self.tol is None and self.first_order else n_unpenalised)
 
 
 class TrainingSet:
-    """X, y and the weights, checked, with the rows of weight zero dropped.
+    """X, y and the weights, checked, with one class for each row and no row of weight zero.
 
-    `weights` is sample weight × class weight, or None if there is neither.
+    A row with `trials` becomes a row of successes and a row of failures. `origins` has each row's
+    place among those given. `weights` is sample weight × `events` × class weight, or None if there
+    is none of these; `events` is how many of its given row's `trials` a row stands for.
     """
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any, class_weight: Any = None) -> None:
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        class_weight: Any = None,
+        offset: Any = None,
+        trials: Any = None,
+    ) -> None:
         self.data = read_features(X)
         if hasattr(X, "shape") and not self.data.columns:
             raise InputError(
                 "X: it has no columns; give some or, to fit the intercept alone, give [[], [], ...]"
             )
-        labels = read_labels(y)
-        check_length("y", len(labels), self.data.n_rows)
-        self.classes = _classes_of(labels)
-        position = {label: k for k, label in enumerate(self.classes)}
-        self.labels = list(map(position.__getitem__, labels))
-        self.sample_weight = read_weights(sample_weight, len(labels))
-        self.weights = self.sample_weight
+        n = self.n_given = self.data.n_rows
+        self.origins: Sequence[int] = range(n)
+        self.sample_weight = read_weights(sample_weight, n)
+        self.offset = read_per_row("offset", offset, n)
+        self.trials = read_per_row("trials", trials, n)
+        self.events: Vector | None = None
+        if self.trials is None:
+            labels = read_labels(y)
+            check_length("y", len(labels), n)
+            self.classes = _classes_of(labels)
+            position = {label: k for k, label in enumerate(self.classes)}
+            self.labels = list(map(position.__getitem__, labels))
+        else:
+            self._split_trials(read_per_row("y", read_numbers(y, "y"), n) or [], self.trials)
+        if self.offset and len(self.classes) > 2:
+            raise InputError(f"offset: it needs two classes, and y has {len(self.classes)}")
+        self.weights = self.sample_weight or self.events
+        if self.sample_weight and self.events:
+            self.weights = products(self.sample_weight, self.events)
         self.class_weights = [1.0] * len(self.classes)
-        if self.sample_weight is not None or class_weight is not None:
+        if self.weights or class_weight is not None:
             self._weigh(class_weight)
 
-    def problem(self, l2: Any, l1: Any, fit_intercept: Any, route: Route) -> Problem:
-        """Return the problem in standard units, unless the settings clash or it is too large."""
-        l2, l1 = read_setting("l2", l2), read_setting("l1", l1)
-        intercept = read_switch("fit_intercept", fit_intercept)
-        K = len(self.classes)
-        if route.firth and K > 2:
-            raise InputError(f"firth: it needs two classes, and y has {K}; set l2 instead")
-        if route.firth and (l1 or l2):
-            raise InputError("firth: it is itself a penalty; give it or l2 and l1, not both")
-        if (l1 or route.firth) and route.solver in ("gd", "lbfgs"):
-            what = "l1" if l1 else "firth"
-            raise InputError(f'solver: "{route.solver}" cannot fit {what}; use "auto" or "newton"')
-        if not self.data.columns and not intercept:
-            raise InputError("X: there are no columns and no intercept; give something to fit")
-        first_order = route.tol is None and route.solver in ("gd", "lbfgs")
-        check_size(K, len(self.data.columns), needs_hessian=not (l1 or l2 or first_order))
-        return Problem(self.data, self.labels, K, self.weights, l2, l1, intercept)
+    def _split_trials(self, successes: Vector, trials: Vector) -> None:
+        for row, (k, n) in enumerate(zip(successes, trials)):
+            if not 0 <= k <= n:
+                raise InputError(
+                    f"y, row {row}: {k:g} successes in {n:g} trials; give from 0 to the trials"
+                )
+        failures = [n - k for k, n in zip(successes, trials)]
+        if not any(successes) or not any(failures):
+            raise InputError("y: every trial has the same outcome; give successes and failures")
+        count = len(trials)
+        self.classes, self.labels = [0, 1], [0] * count + [1] * count
+        self.events, self.origins = failures + successes, [*range(count)] * 2
+        self.data = _twice(self.data)
+        self.sample_weight = self.sample_weight and self.sample_weight * 2
+        self.offset = self.offset and self.offset * 2
 
     def _weigh(self, class_weight: Any) -> None:
-        weights = self.sample_weight or [1.0] * len(self.labels)
-        largest = max(weights)
+        weights = self.weights or [1.0] * len(self.labels)
+        largest = max(weights) or 1.0
         totals = [0.0] * len(self.classes)
         for k, weight in zip(self.labels, weights):
             totals[k] += weight / largest
@@ -107,12 +154,10 @@ class TrainingSet:
             self.class_weights = _class_weights(class_weight, self.classes, totals)
             self._refuse_empty_class("class_weight", self.class_weights)
             weights = [weight * self.class_weights[k] for k, weight in zip(self.labels, weights)]
-            if not isfinite(max(weights)):
-                raise InputError("class_weight: times sample_weight it overflows; scale one down")
+        if not isfinite(max(weights)):
+            raise InputError("sample_weight: times the other weights it overflows; scale one down")
         if not all(weights):
-            self.data = self.data.take(list(compress(range(len(weights)), weights)))
-            self.labels = list(compress(self.labels, weights))
-            self.sample_weight = self.sample_weight and list(compress(self.sample_weight, weights))
+            self._keep(list(compress(range(len(weights)), weights)))
         self.weights = list(filter(None, weights))
         if len(set(self.labels)) < len(self.classes) or (
             max(self.weights) / MAX_WEIGHT_RATIO > min(self.weights)
@@ -122,23 +167,35 @@ class TrainingSet:
                 "times; set the smallest to 0"
             )
 
+    def _keep(self, rows: list[int]) -> None:
+        self.data = self.data.take(rows)
+        for name in ("labels", "origins", "sample_weight", "offset", "events"):
+            values = getattr(self, name)
+            setattr(self, name, values and [values[i] for i in rows])
+
     def _refuse_empty_class(self, what: str, totals: Sequence[float]) -> None:
         if not all(totals):
             label = show_value(self.classes[totals.index(0.0)])
             raise InputError(f"{what}: class {label} has no weight; give it some, or drop its rows")
 
 
-class Evidence:
-    """The training rows, kept for `summary`. Copies share them, and a pickle leaves them out."""
+def read_per_row(what: str, values: Any, n_rows: int) -> Vector | None:
+    """Return a number for each row, from these or from one for all."""
+    if values is None:
+        return None
+    is_one = not hasattr(values, "__iter__") and hasattr(values, "__float__")
+    numbers = read_numbers([values] * n_rows if is_one else values, what)
+    check_length(what, len(numbers), n_rows)
+    return numbers
 
-    def __init__(self, training: TrainingSet, fit: Fit, route: Route) -> None:
-        self.training, self.fit, self.route = training, fit, route
 
-    def __deepcopy__(self, memo: object) -> Evidence:
-        return self
-
-    def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        return type(None), ()
+def _twice(data: Columns) -> Columns:
+    n = data.n_rows
+    columns: list[Column] = [
+        {**c, **{n + i: x for i, x in c.items()}} if isinstance(c, dict) else [*c, *c]
+        for c in data.columns
+    ]
+    return Columns(columns, 2 * n, data.names, data.standardize, data.sparse)
 
 
 def _classes_of(labels: list[Any]) -> list[Any]:
@@ -169,4 +226,4 @@ def _class_weights(setting: Any, classes: list[Any], totals: list[float]) -> lis
             f"class_weight: {show_value(unknown[0])} is not a class; "
             f"the classes are {', '.join(map(show_value, classes[:12]))}"
         )
-    return [read_setting(f"class_weight[{show_value(c)}]", given.get(c, 1.0)) for c in classes]
+    return [check_number(f"class_weight[{show_value(c)}]", given.get(c, 1.0)) for c in classes]

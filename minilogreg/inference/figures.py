@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from math import fsum, log, log1p, sqrt
+from functools import cached_property
+from math import expm1, fsum, inf, lgamma, log, log1p
+from operator import sub
 
-from ..core.objective import PenalisedLoss
-from ..fitting.training import Evidence, read_setting, read_switch
-from ..fitting.uncertainty import uncertainties
-from ..inputs.text import show_value
-from ..reference import InputError, Matrix, Vector, inner, minus
-from .distributions import chi_squared_p_value, normal_limit
+from ..fitting.estimates import Estimates
+from ..fitting.optimum import Fit, follow_routes
+from ..fitting.training import Settings
+from ..inputs.columns import inner
+from ..inputs.settings import check_number, check_option, check_switch
+from ..inputs.validation import check_length, read_labels
+from ..reference import InputError, Vector, norm
+from .covariance import Covariance, Sampling, uncentred
+from .distributions import chi_squared_p_value, critical_value
 from .summary import Summary, Term
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _NOTES = {
     "unfinished": "No tests: with tol=None the fit does not claim to be the optimum.",
@@ -20,72 +29,158 @@ _NOTES = {
     'count repeated rows, or weights="sampling".',
     "sampled": "Sampling and class weights give no likelihood, so there is no AIC, BIC or "
     "likelihood-ratio test.",
+    "independent": "The rows are taken as independent. If they were sampled in clusters, the "
+    "standard errors are too small.",
+    "surveyed": "With clusters or strata there is no AIC, BIC or likelihood-ratio test.",
     "firth": "Firth's method. Its penalty is left out of any likelihood figure.",
     "fractional": "Some counts are not whole numbers. The tests take their sum as the sample size.",
+    "soft": "Some successes or trials are not whole numbers, so there is no log-likelihood, AIC or "
+    "BIC. Model-based errors take them to vary as counts do; robust ones do not.",
 }
+_OBSTACLES = ("unfinished", "penalised", "undeclared")
+LARGEST_EXPONENT = 709.0
 
 
-def summarise(
-    evidence: Evidence,
-    coef: Matrix,
-    intercepts: Vector,
-    weights: str | None,
-    robust: bool,
-    ci: str,
-    level: float,
-) -> Summary:
-    """Return the summary of a fit whose coefficients, in the user's units, are these."""
-    training, fit, route = evidence.training, evidence.fit, evidence.route
-    problem = fit.problem
-    robust, level = read_switch("robust", robust), _read_choices(weights, ci, level)
-    weighted = training.sample_weight is not None
-    facts = {
-        "unfinished": route.tol is None,
-        "penalised": bool(problem.l2 or problem.l1),
-        "undeclared": weighted and weights is None,
-        "sampled": (weighted and weights == "sampling") or set(training.class_weights) != {1.0},
-        "firth": route.firth,
-        "fractional": weights == "counts" and any(w % 1 for w in training.sample_weight or ()),
-    }
-    if route.firth and weighted and weights == "sampling":
-        _require_mean_of_one(training.sample_weight or [])
-    obstacle = next((k for k in ("unfinished", "penalised", "undeclared") if facts[k]), None)
-    sandwich = robust or facts["sampled"]
-    if ci == "profile" and not obstacle and (sandwich or problem.n_classes > 2):
-        raise InputError(
-            "ci: profile intervals need two classes and a true likelihood, so no robust errors, "
-            'sampling weights or class weights; use "wald"'
-        )
+class Inference:
+    """A fit and what its rows are, from which every test and interval follows.
 
-    # Without a penalty only differences between classes mean anything; give them as R does.
-    against_first = problem.n_classes == 2 or not facts["penalised"]
-    summary = Summary(training.classes, against_first, problem.n_rows, level)
-    summary.objective = fit.solution.point.value
-    summary.terms = _terms_of(evidence, coef, intercepts, against_first)
-    noted = [obstacle, None if obstacle else "sampled", "firth", "fractional"]
-    summary.notes = [_NOTES[key] for key in noted if key and facts[key]]
-    if not obstacle:
-        z = normal_limit(level)
-        spread = _gradient_spread(evidence, weights) if sandwich else None
-        found = uncertainties(fit, spread, z if ci == "profile" else None, route.firth)
-        for term, (error, limits) in zip([t for t in summary.terms if not t.aliased], found):
-            term.set_uncertainty(error, limits or (-z * error, z * error))
-        summary.errors, summary.ci = "robust (HC0)" if sandwich else "model-based", ci
-    if any(term.aliased for term in summary.terms):
-        summary.notes.append("An aliased term is constant or a combination of earlier ones.")
-    if not facts["undeclared"] and not facts["sampled"]:
-        _add_likelihood(summary, evidence, at_optimum=not obstacle)
-    return summary
+    `obstacle` says why there can be none, if that is so. `sampling` is set under a sandwich.
+    """
+
+    def __init__(
+        self, estimates: Estimates, weights: Any, robust: Any, cluster: Any, strata: Any
+    ) -> None:
+        check_option("weights", weights, (None, "counts", "sampling"))
+        self.estimates, self.fit = estimates, estimates.fit
+        problem, settings = self.fit.problem, estimates.settings
+        training, given = problem.training, problem.training.sample_weight
+        sampled = bool(given) and weights == "sampling"
+        self.facts = facts = {
+            "unfinished": settings.tol is None,
+            "penalised": any(problem.factors),
+            "undeclared": bool(given) and weights is None,
+            "sampled": sampled or set(training.class_weights) != {1.0},
+            "independent": sampled and cluster is None,
+            "surveyed": cluster is not None or strata is not None,
+            "firth": settings.firth,
+            "fractional": weights == "counts" and any(w % 1 for w in given or ()),
+            "soft": any(count % 1 for count in training.events or ()),
+        }
+        self.obstacle = next((_NOTES[key] for key in _OBSTACLES if facts[key]), None)
+        if settings.firth and facts["surveyed"]:
+            raise InputError(
+                "cluster, strata: under firth their errors are too small wherever the classes are "
+                "nearly separated; fit without firth"
+            )
+        if settings.firth and sampled:
+            _require_mean_of_one(list(dict(zip(training.origins, given or ())).values()))
+        groups = [
+            _groups(*pair, training.n_given) for pair in (("cluster", cluster), ("strata", strata))
+        ]
+        self.sampling = None
+        if check_switch("robust", robust) or facts["sampled"] or facts["surveyed"]:
+            self.sampling = Sampling(problem, weights == "counts", *groups)
+        self.df = self.sampling.df if self.sampling else None
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return Covariance(self.fit, self.sampling)
+
+    def summary(self, intercepts: Vector, ci: str, level: float) -> Summary:
+        check_option("ci", ci, ("wald", "profile"))
+        if check_number("level", level, positive=True) >= 1:
+            raise InputError(f"level: got {level}; give a share below 1, such as 0.95")
+        problem, facts = self.fit.problem, self.facts
+        # Without a penalty only differences between classes mean anything; give them as R does.
+        against_first = problem.n_classes == 2 or not facts["penalised"]
+        rows_used = len(set(problem.training.origins))
+        summary = Summary(problem.training.classes, against_first, rows_used, float(level))
+        summary.objective = self.fit.history[-1]
+        summary.terms = self._terms(intercepts, against_first)
+        if self.obstacle:
+            noted = (_NOTES[key] for key in ("firth", "fractional") if facts[key])
+            summary.notes = [self.obstacle, *noted]
+        else:
+            summary.notes = [note for key, note in _NOTES.items() if facts[key]]
+            self._add_uncertainty(summary, ci)
+        if self.estimates.aliased:
+            summary.notes.append("An aliased term is constant or a combination of earlier ones.")
+        if not facts["undeclared"] and not facts["sampled"]:
+            self._add_likelihood(summary)
+        return summary
+
+    def _terms(self, intercepts: Vector, against_first: bool) -> list[Term]:
+        problem, coef, aliased = self.fit.problem, self.estimates.coef, set(self.estimates.aliased)
+        data, classes = problem.training.data, problem.training.classes
+        names = [str(name) for name in data.names or (f"x{j}" for j in range(len(coef[0])))]
+        rows = [[*row, b] for row, b in zip(coef, intercepts)]
+        if against_first and len(rows) > 1:
+            rows = [list(map(sub, row, rows[0])) for row in rows[1:]]
+        names.append("(intercept)")
+        return [
+            Term(label, names[j], row[j], j in aliased)
+            for label, row in zip(classes[-len(rows) :], rows)
+            for j in range(-problem.intercept, len(coef[0]))
+        ]
+
+    def _add_uncertainty(self, summary: Summary, ci: str) -> None:
+        if ci == "profile" and (self.sampling or self.fit.problem.n_classes > 2):
+            raise InputError(
+                "ci: profile intervals need two classes and a true likelihood, so no robust "
+                'errors, clusters, sampling weights or class weights; use "wald"'
+            )
+        roots = uncentred(self.covariance.roots, self.fit.problem.centres)
+        errors, z = list(map(norm, roots)), critical_value(summary.level, self.df)
+        reaches = [(-z * error, z * error) for error in errors]
+        if ci == "profile":
+            from .profile import profile_limits
+
+            firth = self.estimates.settings.firth
+            reaches = profile_limits(self.fit, self.covariance.digits, firth, errors, z)
+        estimated = [term for term in summary.terms if not term.aliased]
+        for term, root, reach in zip(estimated, roots, reaches):
+            term.set_uncertainty(root, reach, self.df)
+        summary.errors = "robust (HC0)" if self.sampling else "model-based"
+        summary.errors = summary.errors if self.df is None else "design-based"
+        summary.ci, summary.design_df = ci, self.df
+
+    def _add_likelihood(self, summary: Summary) -> None:
+        """Add the deviances and, at an unpenalised optimum, what is built on them. [INF-3]"""
+        problem, training = self.fit.problem, self.fit.problem.training
+        N, K = problem.total_weight, problem.n_classes
+        loss, null_loss = problem.mean_loss(self.fit.scores), _null_loss(self.fit)
+        counts = dict(zip(training.origins, training.sample_weight or ()))
+        summary.observations = fsum(counts.values()) or summary.rows_used
+        if training.trials:
+            summary.preamble[-1] += f", with {N:,.10g} trials"
+        elif counts:
+            summary.preamble[-1] += f", whose counts add up to {N:,.10g}"
+        saturated, orderings = _saturated_likelihood(self.fit)
+        summary.deviance = max(0.0, 2 * (N * loss + saturated))
+        summary.null_deviance = max(0.0, 2 * (N * null_loss + saturated))
+        summary.mcfadden_r2 = 1 - loss / null_loss
+        summary.log_likelihood = None if self.facts["soft"] else orderings - N * loss
+        if self.obstacle or self.facts["surveyed"]:
+            return
+        parameters = (K - 1) * len(problem.features)
+        summary.residual_df = (K - 1) * summary.observations - parameters
+        summary.pearson = _pearson(self.fit)
+        summary.grouped = bool(training.trials)
+        if summary.log_likelihood is not None:
+            summary.aic = 2 * parameters - 2 * summary.log_likelihood
+            summary.bic = log(summary.observations) * parameters - 2 * summary.log_likelihood
+        if problem.used and not self.facts["firth"]:
+            summary.lr_df = (K - 1) * len(problem.used)
+            summary.lr_statistic = max(0.0, 2 * N * (null_loss - loss))
+            summary.lr_p_value = chi_squared_p_value(summary.lr_statistic, summary.lr_df)
 
 
-def _read_choices(weights: object, ci: object, level: float) -> float:
-    if weights not in (None, "counts", "sampling"):
-        raise InputError(f'weights: got {show_value(weights)}; give "counts" or "sampling"')
-    if ci not in ("wald", "profile"):
-        raise InputError(f'ci: got {show_value(ci)}; give "wald" or "profile"')
-    if read_setting("level", level, positive=True) >= 1:
-        raise InputError(f"level: got {level}; give a share below 1, such as 0.95")
-    return float(level)
+def _groups(what: str, labels: Any, n_rows: int) -> list[Any] | None:
+    if labels is None:
+        return None
+    groups = read_labels(labels, what)
+    check_length(what, len(groups), n_rows)
+    return groups
 
 
 def _require_mean_of_one(weights: Vector) -> None:
@@ -96,66 +191,38 @@ def _require_mean_of_one(weights: Vector) -> None:
         )
 
 
-def _terms_of(
-    evidence: Evidence, coef: Matrix, intercepts: Vector, against_first: bool
-) -> list[Term]:
-    problem, classes = evidence.fit.problem, evidence.training.classes
-    names = [str(name) for name in problem.data.names or (f"x{j}" for j in range(len(coef[0])))]
-    rows = [[b, *row] for b, row in zip(intercepts, coef)]
-    if against_first and len(rows) > 1:
-        rows = [minus(row, rows[0]) for row in rows[1:]]
-    used, penalised = set(problem.used), bool(problem.l2 or problem.l1)
-    aliased = [False] + [not penalised and j not in used for j in range(len(names))]
-    if evidence.route.tol is None:
-        aliased = [False] * len(aliased)
-    return [
-        Term(label, name, value, is_aliased)
-        for label, row in zip(classes[-len(rows) :], rows)
-        for name, value, is_aliased in list(zip(["(intercept)", *names], row, aliased))[
-            not problem.intercept :
-        ]
-    ]
-
-
-def _gradient_spread(evidence: Evidence, kind: str | None) -> Vector:
-    """Return each row's factor in the sandwich. [INF-6] [INF-7]
-
-    A sampling weight multiplies one draw. A count of c is c independent draws, whose sum
-    spreads √c times less.
-    """
-    shares, counts = evidence.fit.problem.weights, evidence.training.sample_weight
-    if kind == "counts" and counts:
-        return [share / sqrt(count) for share, count in zip(shares, counts)]
-    return shares
-
-
-def _add_likelihood(summary: Summary, evidence: Evidence, at_optimum: bool) -> None:
-    """Add the deviances and, at an unpenalised optimum, what is built on them. [INF-3]"""
-    fit, problem = evidence.fit, evidence.fit.problem
-    N, K, scores = problem.total_weight, problem.n_classes, fit.solution.point.scores
-
-    def mean_loss(objective: PenalisedLoss) -> float:
-        return float(inner(objective.weights, objective.family.losses_and_slopes(scores)[0]))
-
-    loss = problem.compute(fit.digits, mean_loss)
+def _null_loss(fit: Fit) -> float:
+    """Return the mean loss of the intercepts alone or, without them, of θ = 0. Any offset stays."""
+    problem = fit.problem
+    if not problem.intercept:
+        return problem.value_at_zero
+    if problem.training.offset:
+        return follow_routes(problem.only([]), Settings()).history[-1]
     shares = problem.class_shares()
-    # The null model has intercepts alone or, without them, equal probabilities.
-    null_loss = log(K)
-    if problem.intercept:
-        odds_against = [
-            fsum(shares[:k] + shares[k + 1 :]) / share for k, share in enumerate(shares)
-        ]
-        null_loss = inner(shares, map(log1p, odds_against))
-    summary.observations = N
-    if evidence.training.sample_weight is not None:
-        summary.preamble[-1] += f", whose counts add up to {N:,.10g}"
-    summary.log_likelihood, summary.deviance = -N * loss, 2 * N * loss
-    summary.null_deviance, summary.mcfadden_r2 = 2 * N * null_loss, 1 - loss / null_loss
-    if at_optimum:
-        parameters = (K - 1) * (len(problem.used) + problem.intercept)
-        summary.aic = 2 * N * loss + 2 * parameters
-        summary.bic = 2 * N * loss + log(N) * parameters
-    if at_optimum and problem.used and not evidence.route.firth:
-        summary.lr_df = (K - 1) * len(problem.used)
-        summary.lr_statistic = max(0.0, 2 * N * (null_loss - loss))
-        summary.lr_p_value = chi_squared_p_value(summary.lr_statistic, summary.lr_df)
+    odds_against = [fsum(shares[:k] + shares[k + 1 :]) / share for k, share in enumerate(shares)]
+    return inner(shares, map(log1p, odds_against))
+
+
+def _saturated_likelihood(fit: Fit) -> tuple[float, float]:
+    """Return Σ log P of each trial at its own row's share, and Σ log C(trials, successes)."""
+    training = fit.problem.training
+    if not (training.trials and training.events and training.weights):
+        return 0.0, 0.0
+    saturated, orderings = [], []
+    for i, k, weight in zip(training.origins, training.events, training.weights):
+        n = training.trials[i]
+        saturated.append(weight * log(k / n))
+        orderings.append(weight / n * lgamma(n + 1) - weight / k * lgamma(k + 1))
+    return fsum(saturated), fsum(orderings)
+
+
+def _pearson(fit: Fit) -> float:
+    """Return Σ (observed − expected)²/expected over the cells, as Σ observed²/expected − N."""
+    problem, training = fit.problem, fit.problem.training
+    losses = problem.objective.family.losses(fit.scores)
+    if training.trials and training.events:
+        shares = (k / training.trials[i] for i, k in zip(training.origins, training.events))
+        losses = [loss + log(share) for loss, share in zip(losses, shares)]
+    if max(losses) > LARGEST_EXPONENT:
+        return inf
+    return max(0.0, problem.total_weight * inner(problem.shares, map(expm1, losses)))

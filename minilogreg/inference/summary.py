@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from math import exp, floor, inf, isfinite, log10
 
-from ..inputs.text import printable_lines, printable_text, text_table
-from .distributions import normal_p_value
+from ..inputs.columns import inner
+from ..inputs.text import printable_lines, printable_text, show_value, text_table
+from ..inputs.validation import read_numbers
+from ..reference import InputError, Vector, norm
+from .distributions import critical_value, two_sided_p_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 
@@ -29,13 +32,14 @@ class Term:
         self.odds_low: float | None = None
         self.odds_high: float | None = None
         self.aliased = aliased
+        self._root: Vector | None = None  # its part of the covariance's root
 
-    def set_uncertainty(self, std_err: float, reach: tuple[float, float]) -> None:
+    def set_uncertainty(self, root: Vector, reach: tuple[float, float], df: float | None) -> None:
         """Add the Wald test, and an interval that reaches this far from the coefficient."""
-        self.std_err = std_err
-        if std_err:
-            self.z = self.coef / std_err
-            self.p_value = normal_p_value(self.z)
+        self._root, self.std_err = root, norm(root)
+        if self.std_err:
+            self.z = self.coef / self.std_err
+            self.p_value = two_sided_p_value(self.z, df)
         self.ci_low, self.ci_high = self.coef + reach[0], self.coef + reach[1]
         self.odds_low, self.odds_high = _exp_or_inf(self.ci_low), _exp_or_inf(self.ci_high)
 
@@ -68,7 +72,11 @@ class Summary:
         self.lr_statistic: float | None = None
         self.lr_df: int | None = None
         self.lr_p_value: float | None = None
+        self.residual_df: float | None = None
+        self.pearson: float | None = None
+        self.grouped = False  # whether rows have trials, so that those two judge the fit
         self.errors: str | None = None
+        self.design_df: float | None = None  # of t, which under clusters or strata replaces z
         self.ci: str | None = None
         self.level = level
         self.terms: list[Term] = []
@@ -81,11 +89,56 @@ class Summary:
             f"{rows_used:,} rows used",
         ]
 
+    @property
+    def covariance(self) -> list[list[float | None]] | None:
+        """The covariances of the `terms`, with None for a term that has no standard error."""
+        roots = [term._root for term in self.terms]
+        if not self.errors:
+            return None
+        return [[None if a is None or b is None else inner(a, b) for b in roots] for a in roots]
+
+    def combination(self, weights: Mapping[Any, float]) -> Term:
+        """Return Σ weight·coef as a Term, with its Wald test and interval.
+
+        A term is given by its name or, of more than two classes, as (class, name).
+        """
+        if not self.errors:
+            raise InputError(f"combination: {self.notes[0]}")
+        if not hasattr(weights, "keys") or not len(weights):
+            raise InputError("combination: give {term: weight} for one or more terms")
+        terms = [self._estimated_term(key) for key in weights.keys()]  # noqa: SIM118
+        factors = read_numbers([weights[key] for key in weights.keys()], "combination")  # noqa: SIM118
+        name = " ".join(f"{factor:+g}*{term.name}" for factor, term in zip(factors, terms))
+        label = terms[0].label if len({term.label for term in terms}) == 1 else None
+        total = Term(label, name, inner(factors, [term.coef for term in terms]))
+        root = [inner(factors, parts) for parts in zip(*(term._root or [] for term in terms))]
+        reach = critical_value(self.level, self.design_df) * norm(root)
+        total.set_uncertainty(root, (-reach, reach), self.design_df)
+        return total
+
+    def _estimated_term(self, key: Any) -> Term:
+        found = [t for t in self.terms if key in (t.name, (t.label, t.name)) or key is t]
+        if len(found) != 1:
+            first = self.terms[-1]
+            example = first.name if len(self.classes) == 2 else (first.label, first.name)
+            raise InputError(
+                f"combination: {show_value(key)} names {len(found)} terms; name one, such as "
+                f"{show_value(example)}"
+            )
+        if found[0]._root is None:
+            raise InputError(f"combination: {show_value(key)} has no estimate; leave it out")
+        return found[0]
+
     def to_dict(self) -> dict[str, Any]:
         """Return the figures for JSON, which has no infinity: an overflowing odds ratio is None."""
         figures = _for_json(vars(self))
-        del figures["preamble"]
-        return {**figures, "terms": [term.to_dict() for term in self.terms]}
+        del figures["preamble"], figures["grouped"]
+        covariance = self.covariance
+        figures["terms"] = [term.to_dict() for term in self.terms]
+        figures["covariance"] = covariance and [
+            list(map(_finite_or_none, row)) for row in covariance
+        ]
+        return figures
 
     def __repr__(self) -> str:
         blocks = [
@@ -99,7 +152,9 @@ class Summary:
     def _table(self) -> str:
         headings = {"coef": "coef"}
         if self.errors:
-            headings.update(std_err="std err", z="z", p_value="p")
+            headings.update(
+                std_err="std err", z="z" if self.design_df is None else "t", p_value="p"
+            )
         # Beside an odds ratio, limits of the coefficient would be copied out as its own.
         odds = ["odds ratio"] if self.reference_class is not None else []
         odds += [f"{100 * self.level:g}% interval"] if odds and self.errors else []
@@ -123,6 +178,8 @@ class Summary:
             line({"log-likelihood": self.log_likelihood, **deviances}),
             line({"AIC": self.aic, "BIC": self.bic, "McFadden R2": self.mcfadden_r2}),
         ]
+        if self.grouped:
+            lines.append(line({"Pearson chi2": self.pearson, "residual df": self.residual_df}))
         if self.lr_statistic is not None:
             lines.append(
                 f"likelihood-ratio test: chi2 {self.lr_statistic:.6g} on {self.lr_df} df, "
@@ -130,7 +187,8 @@ class Summary:
             )
         if self.errors:
             kind = "Wald" if self.ci == "wald" else "profile-likelihood"
-            lines.append(f"{self.errors} standard errors; {kind} intervals for the odds ratios")
+            on = "" if self.design_df is None else f", with t on {self.design_df:,.10g} df"
+            lines.append(f"{self.errors} standard errors{on}; {kind} intervals for the odds ratios")
         return "\n".join(filter(None, lines))
 
 
@@ -142,7 +200,11 @@ def _exp_or_inf(x: float) -> float:
 
 
 def _for_json(figures: dict[str, Any]) -> dict[str, Any]:
-    return {k: None if isinstance(v, float) and not isfinite(v) else v for k, v in figures.items()}
+    return {k: _finite_or_none(v) for k, v in figures.items() if not k.startswith("_")}
+
+
+def _finite_or_none(value: Any) -> Any:
+    return None if isinstance(value, float) and not isfinite(value) else value
 
 
 def _cell(key: str, value: float | None) -> str:

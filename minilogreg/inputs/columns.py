@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from itertools import compress, repeat
 from math import frexp, fsum, ldexp, sqrt
 from operator import mul, sub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+    from collections.abc import Hashable, Iterable, Sequence
     from typing import Union
 
     Column = Union[Sequence[float], dict[int, float]]
+
+if sys.version_info >= (3, 12):
+    inner = math.sumprod  # the reference's `dot`, several times faster
+else:
+
+    def inner(a: Iterable[float], b: Iterable[float], /) -> float:
+        """Return Σ aᵢ·bᵢ, for vectors known to be equally long."""
+        total: float = sum(map(mul, a, b))
+        return total
 
 
 class Columns:
@@ -21,8 +32,6 @@ class Columns:
     row order. The penalty acts on a column marked in `standardize` as if that column had been
     scaled to unit variance; its coefficient is still reported in the column's own units.
     `sparse` says that it came from {feature: number} rows, where an absent feature is 0.
-    `given_rows` may hold the same numbers by row. They are the caller's own, so only a fit that
-    is still running may read them.
     """
 
     def __init__(
@@ -38,7 +47,6 @@ class Columns:
         self.names = names
         self.standardize = standardize
         self.sparse = sparse
-        self.given_rows: Sequence[Sequence[float]] | None = None
 
     def __len__(self) -> int:
         return self.n_rows

@@ -12,9 +12,10 @@ MAX_MAGNITUDE = 1e300  # so that the difference of two values is finite
 MAX_WEIGHT_RATIO = 1e200  # so that the least share of the weight is far from underflow
 
 
-def check_size(n_classes: int, n_columns: int, needs_hessian: bool) -> None:
+def check_size(n_classes: int, n_columns: int, n_unpenalised: int) -> None:
     """Refuse a problem that is past a limit."""
-    size = (n_columns + 1) * (n_classes if n_classes > 2 else 1)
+    n_scores = n_classes if n_classes > 2 else 1
+    size, free = (n_columns + 1) * n_scores, (n_unpenalised + 1) * n_scores
     shape = f"{n_columns:,} columns and {n_classes:,} classes"
     if n_classes > MAX_CLASSES:
         raise InputError(
@@ -25,9 +26,9 @@ def check_size(n_classes: int, n_columns: int, needs_hessian: bool) -> None:
             f"X: {shape} are past the limit of {MAX_COLUMNS:,} columns and "
             f"{MAX_COEFFICIENTS:,} coefficients; drop the rare columns"
         )
-    if needs_hessian and size > MAX_HESSIAN:
+    if n_unpenalised and free > MAX_HESSIAN:
         raise InputError(
-            f"X: {shape} make {size:,} coefficients. A fit without a penalty needs their "
+            f"X: {shape} make {free:,} coefficients without a penalty. A fit needs their "
             f"Hessian, for which the limit is {MAX_HESSIAN:,}, and so many columns nearly "
             "always separate the classes; set l2 or l1, or drop columns"
         )

@@ -8,8 +8,8 @@ from __future__ import annotations
 from math import isfinite
 from operator import sub
 
-from ..reference import InputError, Matrix, Vector, inner
-from .columns import Columns
+from ..reference import InputError, Matrix, Vector
+from .columns import Columns, inner
 from .text import column_list
 from .validation import as_table
 

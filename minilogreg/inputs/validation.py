@@ -33,9 +33,7 @@ def read_features(X: Any) -> Columns:
     if isinstance(table[0], dict):
         return _from_sparse_rows(table)
     cells, width = _flattened(table), len(table[0])
-    columns = Columns([cells[j::width] for j in range(width)], len(table))
-    columns.given_rows = table
-    return columns
+    return Columns([cells[j::width] for j in range(width)], len(table))
 
 
 def _flattened(rows: list[Any]) -> Sequence[float]:

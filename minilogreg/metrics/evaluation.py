@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import compress, repeat
 from math import fsum, isfinite, log, nan, sqrt
 
-from ..inference.distributions import normal_limit
+from ..inference.distributions import critical_value
 from ..inputs.classes import with_classes
 from ..inputs.columns import mean_and_deviation
 from ..inputs.settings import check_option, check_probability, check_switch
@@ -242,7 +242,7 @@ class Evaluation:
         variance = ranking.auc_variance(positives, negatives)
         if not variance > 0:
             return "needs two rows of each class, and scores that vary and overlap"
-        auc, reach = ranking.auc(), normal_limit(0.95) * sqrt(variance)
+        auc, reach = ranking.auc(), critical_value(0.95) * sqrt(variance)
         self.auc_low, self.auc_high = max(auc - reach, 0.0), min(auc + reach, 1.0)
         return None
 

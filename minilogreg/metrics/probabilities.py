@@ -8,9 +8,10 @@ from itertools import accumulate, compress, repeat
 from math import copysign, fsum, inf, log, log1p
 from operator import mul, neg, not_, sub
 
-from ..inputs.columns import Columns
+from ..fitting.estimates import AliasWarning
+from ..inputs.columns import Columns, inner
 from ..inputs.settings import check_option, check_whole
-from ..reference import AliasWarning, InputError, MinilogregError, SeparationError, inner, sigmoid
+from ..reference import InputError, MinilogregError, SeparationError, sigmoid
 from .inputs import (
     Scored,
     mean_over_rows,

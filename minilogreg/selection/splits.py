@@ -7,7 +7,8 @@ from collections import Counter
 from math import ceil, floor, fsum, sqrt
 from random import Random
 
-from ..fitting.training import TrainingSet, read_route
+from ..fitting.estimates import AliasWarning
+from ..fitting.training import TrainingSet
 from ..inputs.columns import Columns
 from ..inputs.settings import check_whole
 from ..inputs.validation import (
@@ -20,7 +21,7 @@ from ..inputs.validation import (
 )
 from ..metrics.evaluation import score_losses
 from ..metrics.inputs import list_labels, rows_by_label
-from ..reference import AliasWarning, InputError
+from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -286,10 +287,7 @@ class Folds:
         labels = [self.y[row] for row in self.rows]
         weights = self.weights and list(filter(None, self.weights))
         training = TrainingSet(blank, labels, weights, model.class_weight)
-        route = read_route(
-            model.solver, model.firth, model.tol, model.max_iter, model.learning_rate
-        )
-        training.problem(model.l2, model.l1, model.fit_intercept, route)
+        model.checked_settings().check_against(training)
         self.classes = training.classes
         self.class_weights = dict(zip(self.classes, training.class_weights))
         if prepare is None:

@@ -1,0 +1,150 @@
+"""From a training set to its optimum, route by route; or to the columns that prevent one."""
+
+from __future__ import annotations
+
+from ..inputs.limits import MAX_HESSIAN
+from ..inputs.text import column_list
+from ..reference import Matrix, Newton, Point, SeparationError, Solution, Vector, minimise
+from .basis import Basis, better_basis
+from .hessians import Hessians
+from .problem import Problem, problem_of
+from .routes import DIGITS, ROUTES, Leg, Route, objective_in
+from .separation import Separated, on_even_ground
+from .steps import Watched
+from .training import LOOSEST_TOL, Settings, TrainingSet
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    Model = tuple[Matrix, Vector, Vector]  # coefficients, the scores at some centres, and those
+
+FEW_COLUMNS = 8  # each trial is a fit, so the search for a smaller set stops here
+ROUGH = Settings(tol=LOOSEST_TOL, max_iter=100)  # enough to tell whether an optimum exists
+
+
+class Fit:
+    """Where a `route` stopped on a problem, and the `reason`. θ has `digits`, or is floats if 0."""
+
+    def __init__(self, problem: Problem, route: Route, solution: Solution, scores: Matrix) -> None:
+        self.problem, self.route, self.digits = problem, route.name, route.digits
+        self.theta, self.scores = solution.theta, scores
+        self.history, self.reason = solution.history, solution.reason
+
+
+def find_optimum(training: TrainingSet, settings: Settings, start: Model | None = None) -> Fit:
+    """Return the fit, converged or not, or raise SeparationError."""
+    problem = problem_of(
+        training, settings, standard=settings.tol is not None or settings.solver != "gd"
+    )
+    if settings.tol and problem.unpenalised and (settings.first_order or problem.is_penalised):
+        # Only Newton's steps on the unpenalised columns alone can tell separation from slowness.
+        free = _unless_separated(problem.only(problem.unpenalised), Settings(), None).problem
+        problem = problem.only({*problem.used} - {*problem.unpenalised} | {*free.used})
+    if settings.tol and settings.solver == "gd":  # the textbook's, in the given units
+        problem = problem_of(training, settings, standard=False).only(problem.used)
+    theta = problem.theta_of(*start) if start and settings.tol else None
+    if settings.firth and settings.tol:
+        return _highest_maximum(problem, settings)
+    return _unless_separated(problem, settings, theta)
+
+
+def follow_routes(
+    problem: Problem, settings: Settings, theta: Vector | None = None, basis: Basis | None = None
+) -> Fit:
+    """Take each route that suits until one ends the fit. Raise Separated if one proves that."""
+    history = [] if settings.firth else [problem.value_at_zero]
+    for route in (route for route in ROUTES if route.suits(problem, settings)):
+        if route.needs_basis and settings.tol and basis is None:
+            basis = better_basis(problem)
+            if basis.problem is not problem:
+                return follow_routes(basis.problem, settings, None, basis)
+        if basis and basis.needs_digits and not route.digits:
+            continue
+        with objective_in(problem, route.digits) as f:
+            method, point = route.begins(Leg(f, problem, settings, theta))
+            history = history or [point.value]
+            solution = minimise(method, point, settings.tol, settings.max_iter + 1 - len(history))
+            fit = Fit(problem, route, solution, f.float_scores(solution.point.scores))
+        theta = fit.theta
+        history = fit.history = history + fit.history[1:]
+        if fit.reason == "converged" or not settings.tol:
+            break
+        if route.name in ("elimination", "Cholesky") and not problem.is_penalised:
+            _look_on_even_ground(problem)
+        if fit.reason == "max_iter" or len(problem.objective.support(theta)) > MAX_HESSIAN:
+            break
+    return fit
+
+
+def _look_on_even_ground(problem: Problem) -> None:
+    """Raise Separated if Newton's method shows it once rows and weights are of like sizes."""
+    for digits in (0, DIGITS[0]):
+        with objective_in(problem, digits) as f:
+            even = on_even_ground(f)
+            method = Watched(Newton(Hessians(even).inverse), even, problem)
+            start = Point(even, [f.number(0)] * f.size)
+            if minimise(method, start, ROUGH.tol, ROUGH.max_iter).converged:
+                return
+
+
+def _highest_maximum(problem: Problem, settings: Settings) -> Fit:
+    """Return Firth's fit from zero, or that from the plain likelihood's side if it is better."""
+    fit = follow_routes(problem, settings)
+    plain = follow_routes(fit.problem, Settings(solver="newton", tol=None, max_iter=60))
+    rival = follow_routes(fit.problem, settings, plain.theta)
+    return rival if rival.history[-1] < fit.history[-1] - 1e-9 else fit
+
+
+def _unless_separated(problem: Problem, settings: Settings, theta: Vector | None) -> Fit:
+    try:
+        return follow_routes(problem, settings, theta)
+    except Separated as verdict:
+        names = problem.training.data.names
+        columns = [names[j] if names else j for j in _separating_columns(problem, verdict)]
+        kind = "complete" if all(verdict.grows) else "quasi-complete"
+        message = f"{kind} separation: {_describe_separation(problem, verdict, columns)}"
+        raise SeparationError(message, kind=kind, columns=columns) from None
+
+
+def _separating_columns(problem: Problem, verdict: Separated) -> list[int]:
+    """Return the columns of the separating direction, less those that the others can do without."""
+
+    def separate_as_well(columns: list[int]) -> bool:
+        try:
+            follow_routes(problem.only(columns), ROUGH)
+        except Separated as other:
+            return sum(other.grows) >= sum(verdict.grows)
+        return False
+
+    parts = verdict.parts()
+    floor = 1e-6 * max(parts.values())
+    ranked = sorted((j for j in parts if parts[j] > floor), key=lambda j: -parts[j])
+    size = 1
+    while size < len(ranked) and not separate_as_well(ranked[:size]):
+        size *= 2
+        if size > FEW_COLUMNS:
+            return sorted(ranked)
+    chosen = ranked[:size]
+    for j in reversed(chosen):
+        others = [k for k in chosen if k != j]
+        if others and separate_as_well(others):
+            chosen = others
+    return sorted(chosen)
+
+
+def _describe_separation(problem: Problem, verdict: Separated, columns: Sequence[object]) -> str:
+    one, two_classes = len(columns) == 1, problem.n_classes == 2
+    origins = problem.training.origins
+    if all(verdict.grows):
+        where = "the classes apart in every row"
+    elif two_classes:
+        where = f"the classes apart in {sum(verdict.grows):,} of the {len(set(origins)):,} rows"
+    else:
+        where = "some classes apart in some rows"
+    firth = ", use Firth's method (firth)" if two_classes else ""
+    return (
+        f"{column_list(columns)} {'tells' if one else 'together tell'} {where} without error, so "
+        f"the best coefficients are infinite; set a penalty (l2){firth}, or leave out "
+        f"{'the column' if one else 'a column'}"
+    )
