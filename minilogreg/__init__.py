@@ -26,7 +26,7 @@ _HOMES = {
     "deploy.export": "export_scorer",
     "deploy.modelfile": "load save",
     "tables.reading": "read_csv",
-    "tables.scoring": "predict_csv",
+    "deploy.predicting": "predict_csv",
     "tables.table_model": "TableModel",
     "fitting.textbook": "Objective gradient_descent lbfgs newton",
     "report.boundary": "plot_decision_boundary",
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from .deploy.from_sklearn import from_sklearn as from_sklearn
     from .deploy.modelfile import load as load
     from .deploy.modelfile import save as save
+    from .deploy.predicting import predict_csv as predict_csv
     from .fitting.estimates import AliasWarning as AliasWarning
     from .fitting.textbook import Objective as Objective
     from .fitting.textbook import gradient_descent as gradient_descent
@@ -109,7 +110,6 @@ if TYPE_CHECKING:
     from .selection.splits import stratified_folds as stratified_folds
     from .selection.splits import train_test_split as train_test_split
     from .tables.reading import read_csv as read_csv
-    from .tables.scoring import predict_csv as predict_csv
     from .tables.table_model import TableModel as TableModel
 else:
     __all__ = sorted(_HOME_OF)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 from collections import namedtuple
@@ -63,6 +64,13 @@ def refusal(*words, status=1):
     result = run(*words)
     assert (result.status, result.out) == (status, "")
     return result.err
+
+
+def pasted(message):
+    """Return the arguments of the command that ends a message."""
+    words = shlex.split(message.splitlines()[-1])
+    assert words[:3] == ["python3", "-m", "minilogreg"], message
+    return words[3:]
 
 
 def coefficients(fit):

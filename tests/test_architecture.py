@@ -27,7 +27,7 @@ ALLOWED_IMPORTS = {
     *["__future__", "array", "bisect", "codecs", "collections", "contextlib", "csv", "decimal"],
     *["difflib", "errno", "functools", "getopt", "heapq", "io", "itertools", "json", "math"],
     *["numbers", "operator", "os", "random", "re", "stat", "struct", "sys", "time", "unicodedata"],
-    *["warnings", "zlib"],
+    *["copy", "signal", "warnings", "zlib"],
 }
 ALLOWED_IN_ANNOTATIONS = {"collections.abc", "typing", "types"}
 FORBIDDEN_NAMES = {"eval", "exec", "compile", "__import__", "__builtins__", "__file__"}

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from subprocess import PIPE
 
 import pytest
@@ -197,6 +198,40 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     assert shown.startswith(b"\rChoosing the penalty")
     assert shown.endswith(b"interrupted\r\n")
     assert os.listdir(tmp_path) == []
+
+
+@posix_only
+def test_sigterm_leaves_no_draft(tmp_path):
+    with spawn("predict", MODEL, "-", "--output", tmp_path / "out.csv", stdin=PIPE) as process:
+        while not os.listdir(tmp_path) and process.poll() is None:
+            time.sleep(0.01)
+        process.terminate()
+        assert (process.wait(), os.listdir(tmp_path)) == (-signal.SIGTERM, [])
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_standard_output_by_name_is_appended_to(tmp_path, name):
+    log, data = write(tmp_path, "earlier\n", "log"), write(tmp_path, CLEAN)
+    with open(log, "a") as appended:
+        assert spawn("predict", MODEL, data, "--output", name, stdout=appended).wait() == 0
+    assert log.read_text().startswith("earlier\ndose,site,ill,prediction")
+
+
+def test_control_characters_do_not_reach_the_terminal(tmp_path):
+    data = write(tmp_path, (CLEAN + ",a,no\n").replace("yes", "\033[31m").replace("ose", "\x9b"))
+    fit = run("fit", data, "--target", "ill", "--cv", "--save", tmp_path / "m.json")
+    for result in (fit, run("evaluate", tmp_path / "m.json", data)):
+        assert (result.status, "\\x1b[31m" in result.out) == (0, True)
+        assert (result.out + result.err).replace("\n", "").isprintable()
+
+
+def test_an_estimator_s_message_names_options_and_leaves_users_text_alone(tmp_path):
+    message = refusal("fit", PENGUINS, "--target", "species", "--firth")
+    assert "error: --firth: " in message and "--l2" in message
+    text = CLEAN.replace("dose", "l2").replace("site", "fill=True") + ",,no\n"
+    notes = run("fit", write(tmp_path, text), "--target", "ill").err
+    assert "gap in l2:" in notes and "gap in fill=True:" in notes
 
 
 def test_a_plain_fit_imports_nothing_costly():

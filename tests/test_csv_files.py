@@ -11,7 +11,9 @@ from command_line import (
     ROWS,
     as_csv,
     coefficients,
+    pasted,
     refusal,
+    run,
     run_json,
     write,
 )
@@ -19,7 +21,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minilogreg import InputError, read_csv
-from minilogreg.tables.notation import parse_numbers
+from minilogreg.tables.columns import NumberColumn
 
 TABLE = [HEADER, *ROWS]
 SEMICOLONS = as_csv(TABLE, ";")
@@ -56,6 +58,9 @@ SAVED_AS = {
     "separators after the rows only": as_csv([HEADER, *([*row, ""] for row in ROWS)]),
     "R's index": as_csv(INDEXED, quoting=csv.QUOTE_NONNUMERIC),
     "R's write.table": as_csv([HEADER, *INDEXED[1:]], "\t", quoting=csv.QUOTE_ALL),
+    "R's write.table, named rows and spaces": as_csv(
+        [HEADER, *([f"car {i}", *row] for i, row in enumerate(ROWS))], " ", quoting=csv.QUOTE_ALL
+    ),
     "pandas' index": as_csv(INDEXED),
     "pandas' index, saved again": "Unnamed: 0" + as_csv(INDEXED),
     "target in capitals": CLEAN.replace("ill", "ILL"),
@@ -122,19 +127,41 @@ def test_another_encoding_must_be_named(tmp_path, encoding):
 )
 def test_the_file_settles_what_a_mark_means(text, decimal, expected):
     table = read_csv(io.StringIO(text), decimal=decimal)
-    assert parse_numbers(table, "a").values[0] == expected
+    assert NumberColumn("a").read(table, "a", ()).values[0] == expected
 
 
 @pytest.mark.parametrize("text", ["a;b\n1.234;1\n", 'a,b\n"1,234",1\n', 'a,b\n1.234,"1,2"\n'])
 def test_a_mark_that_nothing_settles_is_not_guessed(text):
-    with pytest.raises(InputError, match=r'line 2, column "a".* could be .*--decimal'):
-        parse_numbers(read_csv(io.StringIO(text)), "a")
+    with pytest.raises(InputError, match=r'line 2, column "a".* could be .*decimal='):
+        NumberColumn("a").read(read_csv(io.StringIO(text)), "a", ())
 
 
 def test_the_header_line_can_be_named(tmp_path):
     path = write(tmp_path, "Trial,Leeds,spring\n" + CLEAN)
-    assert 'no column "ill" in the header on line 1' in refusal("fit", path, "--target", "ill")
-    assert run_json("fit", path, "--target", "ill", "--header-line", 2)["rows_used"] == 10
+    message = refusal("fit", path, "--target", "ill")
+    assert 'no column "ill" in the header on line 1' in message
+    assert run_json(*pasted(message))["rows_used"] == 10
+
+
+def test_a_file_with_no_header(tmp_path):
+    path = write(tmp_path, as_csv(ROWS))
+    fit = run_json(*pasted(refusal("fit", path, "--target", "x2")))
+    assert list(coefficients(fit).values()) == pytest.approx(list(COEFFICIENTS.values()))
+    assert "--header-line" not in refusal("fit", path, "--target", "no")
+    assert "line 1 looks like data" in run("fit", path, "--target", "yes").err
+    repeats = write(tmp_path, "1,1\n1,0\n2,1\n2,0\n")
+    assert run_json(*pasted(refusal("fit", repeats, "--target", "x1")))["rows_used"] == 4
+
+
+def test_one_column_with_decimal_commas():
+    table = read_csv(io.StringIO("a\n1,5\n2\nNA\n-0,25\n"))
+    assert [row["a"] for row in table] == ["1,5", "2", "NA", "-0,25"]
+
+
+def test_a_long_quoted_cell_is_read_and_the_csv_module_is_left_as_it_was():
+    limit, essay = csv.field_size_limit(), "word, " * 50_000
+    table = read_csv(io.StringIO(as_csv([["a", "b"], [essay, "1"], ["x", "2"]])))
+    assert ([row["a"] for row in table], csv.field_size_limit()) == ([essay, "x"], limit)
 
 
 def test_an_exact_name_wins_and_a_mistyped_one_gets_a_suggestion(tmp_path):

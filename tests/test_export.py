@@ -7,14 +7,18 @@ import math
 import random
 import sys
 import types
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
 import pytest
 from command_line import PENGUINS
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from minilogreg import InputError, LogisticRegression, TableModel, export_scorer
-from minilogreg.tables.encoding import CategoryColumn, Encoding, NumberColumn
+from minilogreg import InputError, LogisticRegression, TableModel, export_scorer, read_csv
+from minilogreg.tables.columns import CategoryColumn, NumberColumn
+from minilogreg.tables.encoding import Encoding
 from tools.hosts import SCORER_HOSTS, find_host, score_on
 
 AWKWARD = ['a"b', "it's", "'''", '"""', "x\ny", "back\\", "名前", "É", "😀", "%s {0}", "\\u0041"]
@@ -60,6 +64,15 @@ def every_kind_of_column():
     codes = ["9007199254740992", "9007199254740993", "1", "2.5"]
     columns = [
         CategoryColumn("code", codes),
+        CategoryColumn("old", [*codes, "RR", "a"], match="folded"),
+        CategoryColumn(
+            "kind", ["RR", "Rr", "250.1", "1", "straße", "x"], None, False, "pooled", pool="x"
+        ),
+        CategoryColumn("read", [True, 2, " a", "g"], "g", False, "zero", "pandas"),
+        NumberColumn("comma", fill=1.0, decimal=","),
+        NumberColumn("rate", unit="%"),
+        NumberColumn("cost", unit="$", decimal="."),
+        NumberColumn("span", unit="months"),
         CategoryColumn("gene", ["aa", "Aa", "AA", "7"], match="trimmed", fill="Aa"),
         CategoryColumn("size", [1, 2.5, "1x", ""], unseen="zero", match="exact", fill=2.5),
         CategoryColumn("flag", [False, True], match="exact"),
@@ -69,6 +82,13 @@ def every_kind_of_column():
     ]
     cells = {
         "code": [*codes, 1, 1.0, "1.0", 2.5, " 9007199254740993", "9007199254740994", "-999"],
+        "old": ["rr", "A.", "2.50", "01", "True", "9007199254740993", "?"],
+        "kind": ["rr", "Rr ", "250.10", 250.1, "1.00", True, "STRASSE", "straße", "NA", None],
+        "read": ["True", "TRUE", "1", 1, "2.0", " a", "a", " ", "", "NA", "na", "-999", "é"],
+        "comma": ["1,5", "1.5", "1.000", "0.100", "1.000,5", "-999,0", "na.", 1.5, "true", "1,2,3"],
+        "rate": ["7%", "7.5 %", "0.07", 0.07, "0", "(7%)", "-7%", "7$", "%7", "True", "--7%"],
+        "cost": ["$1,200.50", "($3)", "-$3", "3", "$", "€3", "$1,20", "3 $"],
+        "span": ["36 months", "36", "months 36", "36 years"],
         "gene": ["Aa ", "AA", 7, "aA", None, " ", "-999", "none"],
         "size": [1, 1.0, "1", "2.50", "1x", "1X", "", " ", None, 3, math.nan],
         "flag": [True, 0, "True", "false", "maybe", None],
@@ -77,8 +97,16 @@ def every_kind_of_column():
         "count": [2, "", None, "many"],
     }
     base = {"code": "1", "gene": "aa", "size": 1, "flag": True, "size2": 1.0}
+    base.update(old="a", kind="RR", read=2, comma=1, rate=1, cost=1, span=1)
     rows = [{**base, name: cell} for name in cells for cell in cells[name]]
     return restored(columns, 3, ["-999", "none"]), rows
+
+
+def loans_with_their_dates():
+    rows = list(read_csv(PENGUINS.parent / "loans.csv"))
+    days = ["2024-02-29", "2023-02-29", "1969-12-31", "2024-13-01", "", 5]
+    model = TableModel("defaulted", include="issued").fit(rows)
+    return model, rows[:20] + [{**rows[0], "issued": day} for day in days]
 
 
 def a_column_far_from_zero():
@@ -102,7 +130,7 @@ def a_bag_of_words():
 
 
 CASES = [penguins_as_text, penguins_filled_and_respelled, awkward_names_and_levels]
-CASES += [every_kind_of_column, a_column_far_from_zero, a_bag_of_words]
+CASES += [every_kind_of_column, a_column_far_from_zero, a_bag_of_words, loans_with_their_dates]
 CASES = {case.__name__: case for case in CASES}
 CASES.update({f"extreme_scores_{k}": functools.partial(extreme_scores, k) for k in (2, 3)})
 
@@ -148,6 +176,26 @@ def loaded(source):
     return scorer
 
 
+PIECES = ["1", "0", "000", "-", "+", ".", ",", " ", "%", "$", "(", ")", "e", "R", "r", "ｘ", "True"]
+PIECES += ["months", "999", "NA", "a", "_", "'", "２"]
+
+
+@functools.cache
+def model_and_scorer():
+    model, rows = every_kind_of_column()
+    return model, loaded(export_scorer(model)), rows[0]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=4).map("".join))
+def test_on_any_cell_the_scorer_agrees_or_refuses(cell):
+    model, scorer, base = model_and_scorer()
+    rows = [{**base, name: cell} for name in base]
+    for row, expected in zip(rows, model.score_rows(rows).probabilities):
+        with suppress(ValueError):
+            assert scorer.predict_proba(row) == pytest.approx(expected, rel=0, abs=1e-12), row
+
+
 def test_a_refusal_names_the_column():
     scorer = loaded(case_with_answers("penguins_as_text")[0])
     with pytest.raises(ValueError, match="lacks the column 'island'"):
@@ -176,7 +224,7 @@ def test_single_precision_loses_only_its_own_digits():
 def test_the_scorer_is_short_ascii_and_imports_only_math():
     source = case_with_answers("penguins_as_text")[0]
     assert source.isascii()
-    assert len([line for line in source.split("\n") if line]) < 6 * 12
+    assert len([line for line in source.split("\n") if line]) < 120
     nodes = ast.walk(ast.parse(case_with_answers("awkward_names_and_levels")[0]))
     imports = [ast.unparse(n) for n in nodes if isinstance(n, (ast.Import, ast.ImportFrom))]
     assert imports == ["import math"]

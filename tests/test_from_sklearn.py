@@ -1,10 +1,13 @@
 """Converted models against scikit-learn's own scores, on rows that it was not fitted to."""
 
+import csv
+import io
 from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from command_line import run
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import RandomForestClassifier
@@ -22,7 +25,7 @@ from sklearn.preprocessing import (
 )
 
 import minilogreg
-from minilogreg import InputError, export_scorer, from_sklearn, load, save
+from minilogreg import InputError, export_scorer, from_sklearn, load, predict_csv, read_csv, save
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # scikit-learn's, of unseen levels and the like
 NUMBERS, WORDS = ["age", "when"], ["town", "grade", "flag"]
@@ -253,6 +256,70 @@ def test_the_command_scores_a_converted_model_from_csv(tmp_path):
     assert result.status == 0, result.err
     found = pd.read_csv(tmp_path / "p.csv", float_precision="round_trip")["p_y"]
     np.testing.assert_allclose(found, pipeline.predict_proba(new)[:, 1], rtol=0, atol=1e-12)
+
+
+def scorer_of(model):
+    scorer = {}
+    exec(export_scorer(model), scorer)
+    return scorer
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        ([" Private", " State", "web"], {}),
+        ([" web", "web", "web ", " NA", " "], {}),
+        (["NA", "None", "na", "", "null", "?"], {}),
+        (["True", "FALSE", "true"], {}),
+        (["1", "2", "NA"], {}),
+        (["1", "0"], {"dtype": {"g": bool}}),
+    ],
+)
+def test_a_pipeline_scores_the_file_that_pandas_read_for_it(cells, options):
+    rows = [f"{i % 7 or None},{cells[i % len(cells)]},{i % 2 > 0},{i % 11 < 4}" for i in range(60)]
+    text = "\n".join(["x,g,flag,y", *rows])
+    frame = pd.read_csv(io.StringIO(text), **options)
+    steps = [("n", FILLED, ["x", "flag"]), ("w", one_hot(handle_unknown="ignore"), ["g"])]
+    pipeline = make_pipeline(ColumnTransformer(steps), LogisticRegression()).fit(frame, frame.y)
+    model, output = from_sklearn(pipeline), io.StringIO()
+    expected = pytest.approx(pipeline.predict_proba(frame)[:, 1].tolist(), rel=0, abs=1e-12)
+    predict_csv(model, io.StringIO(text), output)
+    assert [float(r["p_True"]) for r in csv.DictReader(io.StringIO(output.getvalue()))] == expected
+    scored = map(scorer_of(model)["predict_proba"], csv.DictReader(io.StringIO(text)))
+    assert [p for _, p in scored] == expected
+    if " web" in cells:
+        assert "leading spaces lost" in model.score_rows(read_csv(io.StringIO(text))).reasons[0]
+    else:
+        assert [p for _, p in model.predict_proba(read_csv(io.StringIO(text)))] == expected
+
+
+def test_columns_by_position_and_rows_of_the_wrong_width(tmp_path):
+    frame = pd.DataFrame(numbers(0, gaps=True))
+    pipeline = make_pipeline(SimpleImputer(), LogisticRegression()).fit(frame, labels(60, 2))
+    assert_same_scores(pipeline, frame, tmp_path)
+    model = from_sklearn(pipeline)
+    for given in (frame.to_dict("records"), read_csv(io.StringIO(frame.to_csv(index=False)))):
+        np.testing.assert_allclose(model.predict_proba(given), model.predict_proba(frame))
+    for row in ([1, 2, 3, 4], [1, 2]):
+        with pytest.raises(InputError, match="fitted on 3"):
+            model.predict([row])
+        with pytest.raises(ValueError, match="ORDER"):
+            scorer_of(model)["predict"](row)
+
+
+@pytest.mark.parametrize("steps", [[], [SimpleImputer()]])
+def test_a_tie_goes_to_the_first_class(steps):
+    pipeline = make_pipeline(*steps, LogisticRegression(fit_intercept=False))
+    model = from_sklearn(pipeline.fit([[-1], [1]], ["a", "b"]))
+    assert pipeline.predict([[0]])[0] == model.predict([[0]])[0] == "a"
+    assert scorer_of(model)["predict"]([0]) == "a"
+
+
+def test_a_version_before_1_6_is_refused(monkeypatch):
+    model = LogisticRegression().fit([[-1], [1]], [0, 1])
+    monkeypatch.setattr(sklearn, "__version__", "1.5.2")
+    with pytest.raises(InputError, match=r"scikit-learn 1\.5\.2.*1\.6 or later"):
+        from_sklearn(model)
 
 
 def test_what_the_pipeline_refuses_is_refused():

@@ -1,12 +1,15 @@
 """Saving and loading."""
 
+import io
 import json
 import os
+import subprocess
+import sys
 from contextlib import suppress
 from math import exp
 
 import pytest
-from command_line import PENGUINS, ROOT, write
+from command_line import ENVIRONMENT, PENGUINS, ROOT, write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,11 +31,34 @@ def test_a_version_1_file_still_scores():
     assert (scores.predictions, scores.reasons) == (["no", "yes", None], {2: "gap in site"})
 
 
-def test_the_format_is_still_version_1(tmp_path):
-    save(load(VERSION_1), tmp_path / "m.json")
-    again = json.loads((tmp_path / "m.json").read_text())
-    assert again["settings"].pop("penalty_factor") is None
-    assert again == json.loads(VERSION_1.read_text())
+# Files written by the release that had version 1, and the probabilities that it gave with them.
+RELEASED = json.loads((ROOT / "tests" / "data" / "model_v1_scores.json").read_text())
+
+
+@pytest.mark.parametrize("case", RELEASED.values(), ids=RELEASED)
+def test_version_1_reads_cells_as_it_did_even_when_saved_again(tmp_path, case):
+    path = write(tmp_path, json.dumps(case["model"]))
+    first = load(path)
+    save(first, path)
+    assert (case["model"]["version"], json.loads(path.read_text())["version"]) == (1, 2)
+    files = [(read_csv(io.StringIO(text)), expected) for text, expected in case["files"]]
+    for model in (first, load(path)):
+        for rows, expected in case["records"] + files:
+            if expected == "refused":
+                with pytest.raises(InputError):
+                    model.score_rows(rows)
+            else:
+                found = [p and p[1] for p in model.score_rows(rows).probabilities]
+                assert found == [p and pytest.approx(p, rel=1e-14) for p in expected], rows
+
+
+def test_an_estimator_is_saved_and_loaded_without_the_tables(tmp_path):
+    script = (
+        "import sys, minilogreg as ml; path = sys.argv[1]; "
+        "ml.save(ml.LogisticRegression(l2=1).fit([[0], [1]], [0, 1]), path); ml.load(path); "
+        "sys.exit('minilogreg.tables' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "m"], env=ENVIRONMENT, check=True)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +110,10 @@ def test_every_float_round_trips(tmp_path_factory, floats):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "version 2 .* newer"),
+        ('"version": 1', '"version": 3', "version 3 .* newer"),
+        pytest.param('"yes"', "[" * 900 + "]" * 900, "damaged", id="nested"),
+        ('"yes"', '"\\ud800"', "not valid Unicode"),
+        ('"l2": 0.0', '"l2": "x"', '"l2"'),
         ("minilogreg-model", "other", "not a model file"),
         ("}\n}", "", "damaged"),
         ("0.5, -2.0", "0.5", '"coef"'),
@@ -107,15 +136,21 @@ def fields_of(value):
             yield from fields_of(value[key])
 
 
-def test_no_damage_to_any_field_escapes_as_another_error(tmp_path):
-    document = json.loads(VERSION_1.read_text())
+@pytest.mark.parametrize("version", [1, 2])
+def test_no_damage_to_any_field_escapes_as_another_error(tmp_path, version):
+    document, rows = json.loads(VERSION_1.read_text()), [{"dose": 1, "site": "south", "ill": "no"}]
+    if version == 2:
+        rows = list(read_csv(ROOT / "examples" / "loans.csv"))[:60]
+        model = TableModel("defaulted", ["issued", "rate", "years_employed"], rare=15, l2=1)
+        save(model.fit(rows), tmp_path / "m.json")
+        document = json.loads((tmp_path / "m.json").read_text())
     loaded = 0
     for parent, key in list(fields_of(document)):
         sound = parent[key]
         for parent[key] in (None, "x", -1, 10**400, True, [], [[]], {}):
             with suppress(InputError):
                 model = load(write(tmp_path, json.dumps(document)))
-                model.evaluate([{"dose": 1, "site": "south", "ill": "no"}])
+                model.evaluate(rows[:3])
                 loaded += 1
         parent[key] = sound
     assert loaded

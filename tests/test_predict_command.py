@@ -40,6 +40,7 @@ def test_every_row_comes_out_in_order_with_a_prediction_or_a_reason(model):
 
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(1)", "-1+2", "\t=1", "\n=1", "-1\n+2", "-2e", '=A("b",1)']
+FORMULAS += ["＝1+1", "＋A1", "－A1", "＠SUM(1)"]
 HARMLESS = ["-1", "-0.5", "+3", "-1e-07", "-1,5", "-5%", "-", "a=b", 'say "a, b"', "x;=1", "a\nb"]
 
 
@@ -96,6 +97,29 @@ def test_a_saved_estimator_scores_columns_by_name(tmp_path):
 def test_the_decimal_mark_is_remembered_from_batch_to_batch(model):
     rows, _ = predicted(model, "dose;site\n0,5;north\n" + "1.000;north\n" * 25_000)
     assert float(rows[-1]["p_yes"]) == pytest.approx(3 / 4, abs=1e-3)
+
+
+def test_a_mark_shown_too_late_stops_the_file(model):
+    data = write(model.parent, "dose;site\n" + "1.000;north\n" * 25_000 + "0,5;north\n")
+    assert "--decimal comma" in refusal("predict", model, data, "--output", model.parent / "out")
+
+
+def test_an_empty_row_is_a_row(model):
+    rows, _ = predicted(model, "dose,site\n1,north\n,\n\n2,south\n\n")
+    assert [row["dose"] for row in rows] == ["1", "", "2"]
+    words = ["--target", "ill", "--features", "dose", "--fill", "--save", model]
+    run("fit", write(model.parent, CLEAN), *words)
+    rows, notes = predicted(model, 'dose\n1\n""\n\n2\n\n')
+    assert [row["dose"] for row in rows] == ["1", "", "", "2"]
+    assert 'a gap in "dose" was filled in 2 rows' in notes
+
+
+def test_a_sparse_model_needs_one_of_its_columns_and_counts_the_others(tmp_path):
+    path = tmp_path / "m.json"
+    save(LogisticRegression(l2=1).fit([{"a": 1}, {"b": 1}], [0, 1]), path)
+    assert "none of the model's columns" in refusal("predict", path, write(tmp_path, "c,d\n1,2\n"))
+    _, notes = predicted(path, "a,c\n1,2\n")
+    assert 'taken as 0: "b"' in notes and 'unknown to the model: "c"' in notes
 
 
 def test_an_output_file_is_whole_or_untouched(model):

@@ -53,5 +53,5 @@ def test_the_command_matches_r(name, block, options):
 
 def test_endometrial_is_refused_naming_nv_alone():
     message = refusal(*published("endometrial")[1])
-    assert [name for name in ("NV", "PI", "EH") if name in message] == ["NV"]
+    assert [name for name in ("NV", "PI", "EH") if name in message.split("\n")[0]] == ["NV"]
     assert "quasi-complete" in message

@@ -1,18 +1,30 @@
 """TableModel, as a program uses it."""
 
+import copy
 import csv
 import io
+import pickle
+import sqlite3
 import tracemalloc
+from dataclasses import make_dataclass
 from decimal import Decimal
 from math import exp, log, sqrt
 from statistics import pstdev
 
 import pytest
-from command_line import CLEAN, COEFFICIENTS, HEADER, PENGUINS, ROWS
+from command_line import CLEAN, COEFFICIENTS, HEADER, PENGUINS, ROWS, as_csv
 
-from minilogreg import InputError, LogisticRegression, SeparationError, TableModel, read_csv
+from minilogreg import (
+    InputError,
+    LogisticRegression,
+    SeparationError,
+    TableModel,
+    read_csv,
+    roc_auc_score,
+)
 from minilogreg.selection.splits import stratified_folds
-from minilogreg.tables.encoding import CategoryColumn, Encoding, NumberColumn
+from minilogreg.tables.columns import CategoryColumn, NumberColumn
+from minilogreg.tables.encoding import Encoding
 
 RECORDS = [dict(zip(HEADER, row)) for row in ROWS]
 
@@ -23,7 +35,15 @@ def terms(model, figure="coef"):
 
 def test_every_kind_of_records_gives_the_same_fit():
     import pandas as pd
+    import polars as pl
+    import pyarrow as pa
 
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    database.execute("create table t (dose real, site, ill)")
+    database.executemany("insert into t values (?, ?, ?)", ROWS)
+    selected = database.execute("select * from t").fetchall()
+    database.close()
     frame = pd.read_csv(io.StringIO(CLEAN + ",north,no\n1,,no\n"))
     for records in (
         RECORDS,
@@ -32,6 +52,11 @@ def test_every_kind_of_records_gives_the_same_fit():
         list(read_csv(io.StringIO(CLEAN.replace(",", ";").replace(".", ",")))),
         [{**row, "dose": Decimal(row["dose"])} for row in RECORDS] + [{"ill": "no"}],
         frame,
+        selected,
+        [make_dataclass("Case", HEADER)(*row) for row in ROWS],
+        pa.Table.from_pandas(frame),
+        pa.RecordBatch.from_pylist(RECORDS),
+        pl.DataFrame(RECORDS),
         frame.convert_dtypes(),
         frame.astype({"site": "category"}).to_dict("records"),
     ):
@@ -189,8 +214,9 @@ def test_an_encoding_can_be_built_by_hand():
     encoding = Encoding(
         [
             NumberColumn("word", optional=True),
-            CategoryColumn("size", [1, "s"], ["one", "small"], unseen="zero", match="exact"),
-        ]
+            CategoryColumn("size", [1, "s"], unseen="zero", match="exact"),
+        ],
+        terms=[["word"], ["one", "small"]],
     )
     estimator = LogisticRegression().restore([0, 1], [[log(2), log(3), log(5)]], [0], [0, 0, 0])
     model = TableModel("y").restore(encoding, estimator)
@@ -201,10 +227,11 @@ def test_an_encoding_can_be_built_by_hand():
 def word_model(n_words):
     """Word j adds j/1000 to the log-odds, and the colour red adds 1."""
     columns = [NumberColumn(f"w{j}", optional=True) for j in range(n_words)]
-    columns.append(CategoryColumn("colour", ["red"], ["colour=red"], optional=True))
+    columns.append(CategoryColumn("colour", ["red"], optional=True))
+    terms = [[column.name] for column in columns]
     coef = [*(j / 1000 for j in range(n_words)), 1.0]
     estimator = LogisticRegression().restore([0, 1], [coef], [0.0], [0.0] * len(coef))
-    return TableModel("y").restore(Encoding(columns), estimator)
+    return TableModel("y").restore(Encoding(columns, terms=terms), estimator)
 
 
 def test_sparse_records_take_memory_by_their_cells_and_not_by_the_vocabulary():
@@ -228,8 +255,8 @@ def test_sparse_records_keep_their_own_rows_in_reasons_and_metrics():
     ]
     assert list(model.score_rows(records).reasons) == [1, 3]
     assert model.evaluate(records).log_loss == pytest.approx((log(2) + log(1 + exp(-1))) / 2)
-    with pytest.raises(InputError, match='row 1, column "w1"'):
-        model.predict([{}, {"w1": "1,200"}])
+    with pytest.raises(InputError, match="row 1: not a number with a decimal point in w1"):
+        model.predict([{}, {"w1": "1,2"}])
 
 
 def test_a_frame_s_categories_stay_categories_though_they_are_numbers():
@@ -238,6 +265,93 @@ def test_a_frame_s_categories_stay_categories_though_they_are_numbers():
     frame = pd.DataFrame(RECORDS).assign(site=lambda f: (f.site == "south") * 7)
     model = TableModel("ill").fit(frame.astype({"site": "category"}))
     assert terms(model)["site=7"] == pytest.approx(COEFFICIENTS["site=south"])
+
+
+def test_a_declared_order_wins_and_one_that_is_only_first_seen_does_not():
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+
+    def classes(frame):
+        return TableModel("y", l2=1).fit(frame).classes_
+
+    x, y, order = [1, 2, 3, 4], ["control", "case", "case", "control"], ["control", "case"]
+    assert classes(pd.DataFrame({"x": x, "y": pd.Categorical(y, [*order, "unused"])})) == order
+    assert classes(pl.DataFrame({"x": x, "y": pl.Series(y, dtype=pl.Enum(order))})) == order
+    assert classes(pl.DataFrame({"x": x, "y": pl.Series(y, dtype=pl.Categorical)})) == order[::-1]
+    assert classes(pa.table({"x": x, "y": pa.array(y).dictionary_encode()})) == order[::-1]
+    assert classes(pd.DataFrame({"x": x, "y": pd.Categorical(["Yes", "no"] * 2)})) == ["no", "Yes"]
+    coded = pa.table({"x": pa.array([7, 7, 3, 3]).dictionary_encode(), "y": y})
+    for frame in (coded, coded.to_pandas(types_mapper=pd.ArrowDtype)):
+        assert list(terms(TableModel("y").fit(frame))) == ["(intercept)", "x=7"]
+
+
+def test_a_pickle_holds_no_rows_and_a_copy_shares_them():
+    rows = [{"x": i + 0.125, "y": i % 3 == 0} for i in range(5000)]
+    text = as_csv([["x", "y"], *map(dict.values, rows)])
+    model = TableModel("y").fit(read_csv(io.StringIO(text)))
+    assert len(pickle.dumps(model)) < len(rows)
+    thawed = pickle.loads(pickle.dumps(model))
+    assert (thawed.evaluate(rows).basis, thawed.rows_.used) == ("training rows", 5000)
+    assert terms(copy.deepcopy(model)) == terms(model)
+
+
+def test_metrics_follow_the_positive_class_and_log_loss_comes_from_scores():
+    rows = [{"x": x, "y": y} for x, y in enumerate(["good", "good", "bad", "good", "bad", "bad"])]
+    model = TableModel("y", positive="bad").fit(rows)
+    assert roc_auc_score([r["y"] for r in rows], model.predict_proba(rows)) == pytest.approx(8 / 9)
+    intercept, slope = terms(model).values()
+    loss = model.evaluate([{"x": 1000, "y": "good"}]).log_loss
+    assert loss == pytest.approx(intercept + 1000 * slope)
+
+
+@pytest.mark.parametrize("settings", [{"l1": 0.01}, {"l2": 0.1, "fill": True}])
+def test_a_penalty_ignores_how_a_flag_is_spelt(settings):
+    def fitted(no, yes):
+        rows = [{**row, "site": yes if row["site"] == "south" else no} for row in RECORDS]
+        model = TableModel("ill", **settings).fit([*rows, {"dose": 1, "ill": "no"}])
+        return list(terms(model).values())
+
+    assert fitted(0, 1) == pytest.approx(fitted("no", "yes"))
+
+
+def test_filling_says_that_the_errors_are_too_small():
+    def notes(rows):
+        return " ".join(TableModel("ill", fill=True).fit(rows).summary().notes)
+
+    assert "errors are too small" in notes([*RECORDS, {"ill": "no"}])
+    assert not notes(RECORDS)
+
+
+def test_a_record_s_score_does_not_depend_on_the_others():
+    text = CLEAN.replace(",", ";").replace(".", ",")
+    model = TableModel("ill", fill=True).fit(read_csv(io.StringIO(text)))
+    rows = [{"dose": dose, "site": "north"} for dose in ("1.000,5", "1.000", 1000, "0.5", "0,5")]
+    rows.append({"DOSE": 0.5, "site": "south"})
+    together = model.score_rows(rows)
+    assert together.probabilities == [model.score_rows([row]).probabilities[0] for row in rows]
+    assert together.probabilities[1] == together.probabilities[2]
+    assert together.reasons == {3: 'not a number with a decimal comma in dose: "0.5"'}
+    for file, dose in [("1.000;north", 1000), ("1.000;north\n0.5;north", 1)]:
+        score = model.predict_proba(read_csv(io.StringIO(f"dose;site\n{file}")))[0]
+        assert score == model.predict_proba([{"dose": dose, "site": "north"}])[0]
+
+
+def test_rare_levels_are_pooled_with_those_first_seen_in_scoring():
+    rows = [{**row, "site": f"s{i}"} if i > 6 else row for i, row in enumerate(RECORDS)]
+    model = TableModel("ill", rare=2).fit(rows)
+    assert terms(model)["site=(other)"] == pytest.approx(log(4))
+    scores = model.score_rows([{"dose": 0.5, "site": site} for site in ("s7", "new", "NA", "")])
+    assert scores.probabilities == [pytest.approx([1 / 3, 2 / 3])] * 2 + [None] * 2
+    counted = [{**row, "n": 2} for row in rows]
+    assert len(terms(TableModel("ill", counts="n", rare=2, l2=1).fit(counted))) == 5
+
+
+def test_the_library_s_messages_name_no_option():
+    rows = [{**row, "x": f"{i} {'kg' if i else 'lb'}"} for i, row in enumerate(RECORDS)]
+    with pytest.raises(InputError, match=r'exclude=\["x"\]') as caught:
+        TableModel("ill").fit(rows)
+    assert "--" not in str(caught.value)
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1, 250])

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 
-from ..inputs.text import printable_text
+from ..inputs.text import printable_lines
 from ..reference import InputError
+from ..tables.columns import DateColumn
 from ..tables.reading import read_csv
-from ..tables.table_model import TableModel, as_table_model
+from ..tables.table_model import LEFT_OUT_HEADING, TableModel, as_table_model
 from .terminal import ProgressLine, print_notes
+from .wording import in_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,20 +24,25 @@ if TYPE_CHECKING:
     CommandOptions = dict[str, Any]
 
 _PLAIN_SETTINGS = (
-    "target positive counts weights l2 l1 firth fill missing threshold costs folds seed"
+    "target positive counts weights l2 l1 firth rare fill missing date_order threshold costs "
+    "folds seed"
 )
-_COLUMN_LIST_SETTINGS = "features exclude categorical keep_na keep_case"
-_SLOW_FILE_BYTES = 5_000_000
+_COLUMN_LIST_SETTINGS = "features exclude include categorical keep_na keep_case"
 
 
 def fit_command(path: str, options: CommandOptions) -> None:
     model = _fit_model(path, options)
-    with ProgressLine("Computing the intervals", slow=options.get("ci") == "profile"):
+    with ProgressLine("Computing the intervals"):
         summary = model.summary(**_options_among(options, "robust ci level"))
+    summary.notes[:] = map(in_options, summary.notes)
+    summary.preamble[:] = [
+        in_options(line) if line.startswith(LEFT_OUT_HEADING) else line for line in summary.preamble
+    ]
     validation = None
     if "cv" in options or "report" in options:
-        with ProgressLine("Cross-validating", slow=True) as progress:
+        with ProgressLine("Cross-validating") as progress:
             validation = model.cross_validate(progress)
+        validation.failures[:] = map(in_options, validation.failures)
         print_notes(validation.failures)
     evaluation = validation and validation.evaluation()
     if "save" in options:
@@ -45,7 +52,7 @@ def fit_command(path: str, options: CommandOptions) -> None:
     if "report" in options:
         from ..report.page import fit_report
 
-        with ProgressLine("Writing the report", slow=True):
+        with ProgressLine("Writing the report"):
             page = fit_report(model, summary, validation, source=_source_name(path))
         _write_text(page, options["report"])
     if "json" in options:
@@ -55,9 +62,8 @@ def fit_command(path: str, options: CommandOptions) -> None:
             fields["notes"] += validation.failures
         _print_json(fields)
     else:
-        for term in summary.terms:
-            term.label, term.name = printable_text(str(term.label)), printable_text(term.name)
-        print(f"{summary}\n\n{evaluation}" if evaluation and "cv" in options else summary)
+        figures = f"\n\n{evaluation}" if evaluation and "cv" in options else ""
+        print(printable_lines(f"{summary}{figures}"))
 
 
 def _fit_model(path: str, options: CommandOptions) -> TableModel:
@@ -68,12 +74,12 @@ def _fit_model(path: str, options: CommandOptions) -> TableModel:
     reference = dict(_split_reference(text, tables[0]) for text in options.get("reference", ()))
     model = TableModel(**settings, reference=reference, standardize="no_standardize" not in options)
     chooses = "auto" in (model.l1, model.l2)
-    slow = chooses or len(tables[0]) * len(tables[0].names) > _SLOW_FILE_BYTES // 10
     try:
-        with ProgressLine("Choosing the penalty" if chooses else "Fitting", slow) as progress:
+        with ProgressLine("Choosing the penalty" if chooses else "Fitting") as progress:
             # Popped, so that the file's text can be freed once it has been read as numbers.
             return model.fit(tables.pop(), progress)
     finally:
+        model.notes_[:] = map(in_options, model.notes_)
         print_notes(model.notes_)
 
 
@@ -88,6 +94,8 @@ def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
         "rows_dropped": rows and rows.dropped,
         "lines_dropped": rows and rows.reasons,
         "reference_levels": {c.name: c.reference for c in columns if c.kind == "category"},
+        "units": {c.name: c.unit for c in columns if c.kind == "number" and c.unit},
+        "left_out": {name: in_options(why) for name, why in model.left_out_.items()},
         "l2": model.estimator_.l2,
         "l1": model.estimator_.l1,
         "threshold": model.threshold if two else None,
@@ -96,15 +104,14 @@ def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
 
 
 def predict_command(model_path: str, path: str, options: CommandOptions) -> None:
-    from ..tables.scoring import predict_csv
+    from ..deploy.predicting import predict_csv
 
     model = _load_table_model(model_path, options)
-    reading = _options_among(options, "encoding decimal header_line")
     with ProgressLine(
         "Scoring", enabled="output" in options or not sys.stdout.isatty()
     ) as progress:
         output = options.get("output") or sys.stdout
-        notes = predict_csv(model, path, output, progress=progress, **reading)
+        notes = predict_csv(model, path, output, progress=progress, **_reading(options))
     sys.stdout.flush()
     print_notes(notes)
 
@@ -121,7 +128,7 @@ def evaluate_command(model_path: str, path: str, options: CommandOptions) -> Non
     if "json" in options:
         _print_json(evaluation.to_dict())
     else:
-        print(evaluation)
+        print(printable_lines(str(evaluation)))
 
 
 def export_command(model_path: str, options: CommandOptions) -> None:
@@ -152,7 +159,7 @@ def refuse_unsafe_outputs(paths: Sequence[str], options: CommandOptions) -> None
         if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
             raise InputError(f'cannot write "{output}"; name a file in a folder that exists')
     for output in [1, *outputs] if os.path.isfile(1) else outputs:
-        from ..tables.writing import refuse_overwrite
+        from ..deploy.writing import refuse_overwrite
 
         for path in paths:
             refuse_overwrite(output, 0 if path == "-" else path)
@@ -162,9 +169,14 @@ def _options_among(options: CommandOptions, keys: str) -> CommandOptions:
     return {key: options[key] for key in keys.split() if key in options}
 
 
+def _reading(options: CommandOptions) -> CommandOptions:
+    settings = _options_among(options, "encoding decimal header_line")
+    return {**settings, "header": "no_header" not in options}
+
+
 def _read_data(path: str, options: CommandOptions) -> Table:
-    with ProgressLine("Reading", os.path.isfile(path) and os.path.getsize(path) > _SLOW_FILE_BYTES):
-        return read_csv(path, **_options_among(options, "encoding decimal header_line"))
+    with ProgressLine("Reading", enabled=path != "-"):
+        return read_csv(path, **_reading(options))
 
 
 def _source_name(path: str) -> str | None:
@@ -196,6 +208,9 @@ def _load_table_model(path: str, options: CommandOptions) -> TableModel:
     if "threshold" in options or "costs" in options:
         model.set_threshold(options.get("threshold"), options.get("costs"))
     model.encoding_.missing += [word.strip().lower() for word in options.get("missing", ())]
+    for column in model.encoding_.columns:
+        if isinstance(column, DateColumn) and "date_order" in options:
+            column.order, column.declared = options["date_order"], True
     return model
 
 
@@ -206,7 +221,7 @@ def _print_json(fields: dict[str, Any]) -> None:
 
 
 def _write_text(text: str, path: str) -> None:
-    from ..tables.writing import atomic_file
+    from ..deploy.writing import atomic_file
 
     with atomic_file(path) as file:
         file.write(text)

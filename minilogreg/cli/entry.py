@@ -6,9 +6,11 @@ import os
 import sys
 import warnings
 
-from ..reference import MinilogregError, SeparationError
+from ..reference import MinilogregError
+from ..tables.messages import suggest_among
 from .options import COMMAND_FORMS, UsageError, help_text, parse_command_line
 from .terminal import print_notes
+from .wording import error_in_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         return _BROKEN_PIPE_STATUS
     except (MinilogregError, OSError, MemoryError) as error:
-        print_notes([_error_text(error)], "error")
+        print_notes([_error_text(error, words)], "error")
         try:
             sys.stdout.flush()
         except OSError:
@@ -73,19 +75,15 @@ def _text_without_command(words: list[str]) -> str:
         return f"minilogreg {__version__}"
     if words[0] in ("-h", "--help", "help"):
         return help_text(words[1] if words[1:] and words[1] in COMMAND_FORMS else None)
-    from ..tables.table import suggest_among
-
     raise UsageError(f'no command "{words[0]}"; {suggest_among(words[0], list(COMMAND_FORMS))}')
 
 
-def _error_text(error: Exception) -> str:
+def _error_text(error: Exception, words: Sequence[str]) -> str:
     if isinstance(error, MemoryError):
         return "out of memory; use fewer rows, columns or levels"
     if isinstance(error, OSError) and error.strerror:
         return f'"{error.filename}": {error.strerror}' if error.filename else error.strerror
-    if isinstance(error, SeparationError):
-        return f"{error} (here: --l2 auto, --firth or --exclude)"
-    return str(error)
+    return error_in_options(str(error), words)
 
 
 def _discard_output() -> None:

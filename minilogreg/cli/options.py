@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from getopt import GetoptError, gnu_getopt
 
-from ..tables.cells import plain_number, quote_cell
-from ..tables.table import suggest_among
+from ..tables.cells import plain_number
+from ..tables.messages import quote_cell, suggest_among
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,11 +20,13 @@ COMMAND_OPTIONS = {
     "target": ("COL", "the column that holds the classes"),
     "features": ("A,B", "the columns to use (default: all the others)"),
     "exclude": ("A,B", "columns to leave out"),
+    "include": ("A,B", "columns to use though they look like identifiers or dates"),
     "positive": ("LABEL", "the class to model (default: the second in sorted order)"),
     "counts": ("COL", "how many times each row occurred"),
     "weights": ("COL", "sampling or importance weights"),
     "categorical": ("A,B", "read these columns as categories, whatever they hold"),
     "reference": ("COL=LEVEL", "a column's reference level (default: the first)"),
+    "rare": ("N", "pool the levels that have fewer rows, and those new in scoring"),
     "fill": ("", "fill gaps with the mean or the commonest level"),
     "missing": ("WORD", "a cell that stands for a gap, such as NA or -999"),
     "keep-na": ("A,B", "in these text columns, NA is a level"),
@@ -47,10 +49,12 @@ COMMAND_OPTIONS = {
     "output": ("FILE", "write to this file (default: standard output)"),
     "encoding": ("NAME", "the data file's encoding (default: utf-8)"),
     "decimal": ("point|comma", "the decimal mark (default: as the file shows it)"),
+    "date-order": ("dmy|mdy|ymd", "how to read 01/02/24 (default: as the file shows it)"),
+    "no-header": ("", "the file has no header: its columns are x0, x1 and so on"),
     "header-line": ("N", "the header's line (default: below any title)"),
     "help": ("", "show this help"),
 }
-_READING_OPTIONS = ["encoding", "decimal", "header-line", "help"]
+_READING_OPTIONS = ["encoding", "decimal", "date-order", "no-header", "header-line", "help"]
 _SCORING_OPTIONS = ["threshold", "costs", "missing"]
 # name: (its files, what it does, its options)
 COMMAND_FORMS = {
@@ -71,7 +75,7 @@ COMMAND_FORMS = {
     ),
     "export": ("MODEL.json", "write a standalone Python scorer", ["output", "help"]),
 }
-_REPEATABLE_VALUES = ("A,B", "WORD", "COL=LEVEL")
+REPEATABLE_VALUES = ("A,B", "WORD", "COL=LEVEL")
 _EXCLUSIVE_OPTIONS = [("features", "exclude"), ("counts", "weights"), ("threshold", "costs")]
 
 
@@ -95,13 +99,15 @@ def help_text(command: str | None) -> str:
     lines += [f"{purpose[0].upper()}{purpose[1:]}.{stdin}", ""]
     for name in names:
         value, meaning = COMMAND_OPTIONS[name]
-        lines.append(f"  {f'--{name} {value}':<23}{meaning}")
+        lines.append(f"  {f'--{name} {value}':<26}{meaning}")
     return "\n".join(lines)
 
 
-def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-    """Return the command's files, and the options that were given, under their Python names."""
-    files, _, names = COMMAND_FORMS[command]
+def split_command_line(
+    command: str, words: Sequence[str]
+) -> tuple[list[tuple[str, str]], list[str]]:
+    """Return each option's name and text, and the files."""
+    names = COMMAND_FORMS[command][2]
     spec = [name + ("=" if COMMAND_OPTIONS[name][0] else "") for name in names]
     try:
         pairs, paths = gnu_getopt(list(words), "h", spec)
@@ -109,11 +115,16 @@ def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], d
         hint = suggest_among(f"--{error.opt}", [f"--{name}" for name in names])
         near = error.opt not in names and hint.endswith("?")
         raise UsageError(f"{error.msg}; {hint}" if near else error.msg) from None
+    return [("help" if flag == "-h" else flag[2:], text) for flag, text in pairs], paths
+
+
+def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+    """Return the command's files, and the options that were given, under their Python names."""
+    files, (pairs, paths) = COMMAND_FORMS[command][0], split_command_line(command, words)
     options: dict[str, Any] = {}
-    for flag, text in pairs:
-        name = "help" if flag == "-h" else flag[2:]
+    for name, text in pairs:
         key, value = name.replace("-", "_"), _option_value(name, text)
-        if COMMAND_OPTIONS[name][0] in _REPEATABLE_VALUES:
+        if COMMAND_OPTIONS[name][0] in REPEATABLE_VALUES:
             options.setdefault(key, []).append(value)
         elif options.setdefault(key, value) != value:
             raise UsageError(f"--{name} is given twice")

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from time import monotonic
+
+from ..inputs.text import printable_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,41 +15,56 @@ if TYPE_CHECKING:
 
 def print_notes(notes: Iterable[str], kind: str = "note") -> None:
     for note in notes:
-        print(f"{kind}: {note}", file=sys.stderr)
+        print(f"{kind}: {printable_lines(note)}", file=sys.stderr)
 
 
 class ProgressLine:
     """A line that says what is being done. It shows on a terminal only, and is wiped at the end.
 
     Called with (done, total) it draws a bar, and with (done) a count of rows. Work that reports
-    nothing, such as one large fit, is named at the start if it is expected to be `slow`.
+    nothing, such as one large fit, shows the seconds that it has taken.
     """
 
-    def __init__(self, label: str, slow: bool = False, enabled: bool = True) -> None:
-        self._label, self._width = label, 0
+    def __init__(self, label: str, enabled: bool = True) -> None:
+        self._label, self._state, self._width = label, "...", 0
         self._enabled = enabled and sys.stderr.isatty()
-        self._next_draw = monotonic() + 0.2
-        if slow:
-            self._draw("...")
+        self._start = monotonic()
+        self._next_draw = self._start + 0.2
 
     def __enter__(self) -> ProgressLine:
+        self._tick_every(1.0)
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._tick_every(0.0)
         if self._width:
             # Two more, for the ^C that a terminal echoes.
-            print("\r" + " " * (self._width + 2) + "\r", end="", file=sys.stderr, flush=True)
+            self._write("\r" + " " * (self._width + 2) + "\r")
+
+    def _tick_every(self, seconds: float) -> None:
+        if self._enabled:
+            import signal
+            from contextlib import suppress
+
+            # Windows has no such timer, and only the main thread can use one.
+            with suppress(AttributeError, ValueError):
+                signal.signal(signal.SIGALRM, lambda *_: self._draw())
+                signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
 
     def __call__(self, done: int, total: int | None = None) -> None:
         if monotonic() >= self._next_draw:
             self._next_draw = monotonic() + 0.1
-            if total:
-                self._draw(f" [{'#' * (20 * done // total):<20}] {done}/{total}")
-            else:
-                self._draw(f" {done:,} rows")
+            bar = f" [{'#' * (20 * done // total):<20}] {done}/{total}" if total else ""
+            self._state = bar or f" {done:,} rows"
+            self._draw()
 
-    def _draw(self, state: str) -> None:
+    def _draw(self) -> None:
         if self._enabled:
-            text = (self._label + state).ljust(self._width)
+            text = f"{self._label}{self._state} {monotonic() - self._start:.0f} s".ljust(
+                self._width
+            )
             self._width = len(text)
-            print("\r" + text, end="", file=sys.stderr, flush=True)
+            self._write("\r" + text)
+
+    def _write(self, text: str) -> None:
+        os.write(sys.stderr.fileno(), text.encode())  # a tick may come in the midst of a print

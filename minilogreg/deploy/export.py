@@ -1,7 +1,8 @@
 """A fitted model as a standalone scorer, for hosts that cannot run the library.
 
 The scorer is ASCII source for Python 2.7, Python 3 and MicroPython. The model enters it only
-through `_scorer_literal`, so no name or level can become code.
+through `_scorer_literal`, so no name or level can become code. It reads fewer spellings than the
+model does, and refuses those that it might read otherwise.
 """
 
 from __future__ import annotations
@@ -10,8 +11,14 @@ from math import fsum
 
 from ..model import LogisticRegression
 from ..reference import InputError
-from ..tables.cells import NA_WORDS, level_key
-from ..tables.encoding import CategoryColumn
+from ..tables.cells import (
+    NA_WORDS,
+    SPREADSHEET_ERRORS,
+    level_key,
+    split_quantity,
+    written_number,
+)
+from ..tables.columns import PANDAS_GAPS, CategoryColumn, NumberColumn
 from ..tables.table_model import TableModel, as_table_model
 
 TYPE_CHECKING = False
@@ -27,26 +34,91 @@ import math
 # In MicroPython float(".") is 0, and in Python 3 float("1_2") is 12: hence the test for a digit.
 _SCORER_CELLS = """
 def _text(cell):
-    return cell.decode("utf-8") if isinstance(cell, bytes) else u"%s" % (cell,)
-
-def _key(cell):  # what all the spellings of a number or of a word share
-    if isinstance(cell, float) and cell - cell == 0:
-        return cell
-    text = " ".join(_text(cell).lower().split())
-    if text.lstrip("+-.")[:1].isdigit() and "_" not in text:
-        try:
-            return int(text) if text.isdigit() else float(text)
-        except ValueError:
-            pass
-    return text.rstrip(".") or text
-
-def _is_gap(cell, words):
-    return cell is None or cell != cell or _key(cell) in words
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8")
+    return u"%r" % cell if isinstance(cell, float) else u"%s" % (cell,)
 
 def _cell(row, name, optional):
     if name not in row and not optional:
         raise ValueError("the row lacks the column %r" % (name,))
-    return row[name].item() if hasattr(row.get(name), "item") else row.get(name)
+    cell = row[name].item() if hasattr(row.get(name), "item") else row.get(name)
+    return _text(cell) if isinstance(cell, bytes) else cell if cell == cell else None
+
+def _number(text, mark):  # or None
+    if mark is not None and text.lower() in ("false", "true"):
+        return float(text.lower() == "true")
+    whole, point, fraction = text.partition(mark or ".")
+    groups = whole.lstrip("+-").split("." if mark == "," else ",")
+    if groups[1:]:
+        sizes = len(groups[0]) < 4 and all(len(group) == 3 for group in groups[1:])
+        if mark is None or not (sizes and groups[0] >= "1" and "".join(groups).isdigit()):
+            return None
+    text = whole.replace("." if mark == "," else ",", "") + "." * len(point) + fraction
+    try:
+        if text.lstrip("+-.")[:1].isdigit() and "_" not in text and abs(float(text)) <= 1e300:
+            return float(text)
+    except ValueError:
+        return None
+"""
+
+_SCORER_QUANTITIES = """
+def _quantity(text, mark, before, after):
+    if text[:1] + text[-1:] == "()":
+        text = "-" + text[1:-1]
+    sign, rest = ("-", text[1:]) if text[:1] == "-" else ("", text)
+    if before and rest.startswith(before):
+        rest = rest[len(before):]
+    elif after and rest.endswith(after):
+        rest = rest[:-len(after)]
+    elif after == "%" and _number(text, mark):  # 0.07 may mean 7%
+        return None
+    rest = rest.strip()
+    return _number(sign + rest, mark) if rest[:1].isdigit() and rest[-1:].isdigit() else None
+"""
+
+_SCORER_DATES = """
+def _days(text, mark):  # since 1970-01-01, of a date written so
+    parts = text.split("-")
+    if [len(part) for part in parts] != [4, 2, 2] or not "".join(parts).isdigit():
+        return None
+    year, month, day = [int(part) for part in parts]
+    months = [divmod(m - 3, 12) for m in (12 * year + month, 12 * year + month + 1, 12 * 1970 + 1)]
+    days = [365 * y + y // 4 - y // 100 + y // 400 + (153 * m + 2) // 5 for y, m in months]
+    if 1600 <= year < 2400 and 1 <= month <= 12 and 1 <= day <= days[1] - days[0]:
+        return days[0] + day - 1 - days[2]
+"""
+
+_SCORER_KEYS = """
+def _key(cell, match):  # what all the spellings of a level share
+    text = " ".join(_text(cell).lower().split())
+    pairs = text.isalpha() and list(text)[::2] == list(text)[1::2]
+    if match == "trimmed" or (match == "spelling" and pairs):
+        return _text(cell).strip()
+    if match != "spelling":
+        number = _number(text, "." if match == "pandas" and "," not in text else None)
+        if number is None:
+            return text.rstrip(".") or text
+        return int(text) if text.isdigit() else number
+    whole, _, fraction = text.partition(".")
+    if whole.lstrip("+-").isdigit() and not fraction.strip("0"):
+        return whole.lstrip("+")
+    return {"false": "0", "true": "1"}.get(text, text.rstrip(".") or text)
+
+def _weights(cell, match, fill, unseen, levels):  # or None
+    is_text, by_value = hasattr(cell, "strip"), match in ("exact", "pandas")
+    if cell is None or ((is_text or by_value) and cell in levels):
+        return fill if cell is None else levels[cell]
+    for level in levels:
+        rule = match if hasattr(level, "strip") or match in ("spelling", "pandas") else "folded"
+        if not (by_value and hasattr(level, "strip")) and _key(level, rule) == _key(cell, rule):
+            return levels[level]
+    word = _text(cell).strip().lower()
+    if match == "pandas" and word in [gap.lower() for gap in PANDAS_GAPS]:
+        return fill if cell in PANDAS_GAPS else unseen
+    if not word or word in LEVEL_GAPS:
+        return fill
+    is_plain = all(" " <= c <= "~" for c in word) and word not in NEVER_POOLED
+    return unseen if by_value or is_plain else None
 """
 
 _SCORER_START = '''
@@ -56,24 +128,27 @@ def predict_proba(row):
         if not ORDER or len(row) != len(ORDER):
             raise ValueError("give {column: value}" + bool(ORDER) * ", or values for all of ORDER")
         row = dict(zip(ORDER, row))
-    row = dict((k if isinstance(k, tuple) else _text(k), row[k]) for k in row.keys())
-    scores = INTERCEPTS
-    for name, optional, fill, centre, weights in NUMBERS:
-        cell = _cell(row, name, optional)
-        x = fill if _is_gap(cell, NUMBER_GAPS) else cell if isinstance(cell, bool) else _key(cell)
-        if x is None or hasattr(x, "strip"):
-            raise ValueError("column %r: expected a number, got %r" % (name, cell))
+    names = [k if isinstance(k, tuple) else _text(k) for k in row.keys()]
+    if "x0" not in names and ["x" + k for k in map(_text, names) if k.isdigit()] == ORDER != []:
+        names = ["x" + k if k.isdigit() else k for k in names]
+    row, scores = dict(zip(names, [row[k] for k in row.keys()])), INTERCEPTS
+    for name, optional, reader, notation, gaps, fill, centre, weights in NUMBERS:
+        x = cell = _cell(row, name, optional)
+        text = u"" if cell is None else _text(cell).strip()
+        if hasattr(cell, "strip") or reader == "_days":
+            x = globals()[reader](text, *notation)
+        elif not isinstance(cell, (bool, int, float)):
+            x = _number(text, None)
+        x = fill if text.lower() in NUMBER_GAPS or x in gaps else x
+        if x is None or not abs(x) <= 1e300:
+            raise ValueError("column %r: cannot read %r as a number" % (name, cell))
         scores = [z + w * (x - centre) for z, w in zip(scores, weights)]
 '''
 
 _SCORER_LEVELS = """\
     for name, optional, match, fill, unseen, levels in CATEGORIES:
         cell = _cell(row, name, optional)
-        cell = _text(cell) if isinstance(cell, bytes) else cell
-        cell = _text(cell).strip() if match == "trimmed" and not _is_gap(cell, []) else cell
-        loose = (k for k in levels if match == "folded" or not hasattr(k, "strip"))
-        same = [cell] if cell in levels else [k for k in loose if _key(k) == _key(cell)]
-        weights = levels[same[0]] if same else fill if _is_gap(cell, LEVEL_GAPS) else unseen
+        weights = _weights(cell, match, fill, unseen, levels)
         if weights is None:
             raise ValueError("column %r: %r is not one of its levels" % (name, cell))
         scores = [z + w for z, w in zip(scores, weights)]
@@ -105,22 +180,37 @@ def export_scorer(model: TableModel | LogisticRegression) -> str:
     if isinstance(model, LogisticRegression):
         names = _scorer_names(getattr(model, "feature_names_in_", names))
     numbers, categories, intercepts = _scorer_columns(table, names)
-    missing = table.encoding_.missing
+    encoding, columns = table.encoding_, table.encoding_.columns
+    is_dense = isinstance(model, LogisticRegression) and not model.sparse_
     constants = {
-        "CLASSES": table.classes_,
+        "CLASSES": list(table.classes_),
         "THRESHOLD": table.threshold,
-        "ORDER": names if isinstance(model, LogisticRegression) and not model.sparse_ else [],
+        "ORDER": names if is_dense else encoding.inputs,
         "INTERCEPTS": intercepts,
-        "NUMBER_GAPS": list(map(level_key, sorted({"", *NA_WORDS, *missing}))),
+        "NUMBER_GAPS": sorted({"", *NA_WORDS, *encoding.missing}),
     }
-    lists = _scorer_list("NUMBERS", "name, may be absent, value of a gap, centre, weights", numbers)
+    legend = "name, may be absent, notation, numbers that are gaps, a gap's value, centre, weights"
+    lists, code = _scorer_list("NUMBERS", legend, numbers), _SCORER_CELLS
+    units = any(isinstance(column, NumberColumn) and column.unit is not None for column in columns)
+    code += _SCORER_QUANTITIES * units + _SCORER_DATES * any(c.kind == "date" for c in columns)
     if categories:
-        constants["LEVEL_GAPS"] = list(map(level_key, ["", *missing]))
+        constants.update(_scorer_gap_words(table))
         legend = "name, may be absent, matching, weights of: a gap, an unseen level, each level"
         lists += _scorer_list("CATEGORIES", legend, categories)
+    code += _SCORER_KEYS + _SCORER_START + _SCORER_LEVELS if categories else _SCORER_START
     data = "".join(f"{name} = {_scorer_literal(value)}\n" for name, value in constants.items())
-    code = _SCORER_CELLS + _SCORER_START + (_SCORER_LEVELS if categories else "") + _SCORER_END
-    return f"{_SCORER_OPENING}\n{data}{lists}{code}"
+    return f"{_SCORER_OPENING}\n{data}{lists}{code}{_SCORER_END}"
+
+
+def _scorer_gap_words(model: TableModel) -> dict[str, list[str]]:
+    categories = [c for c in model.encoding_.columns if isinstance(c, CategoryColumn)]
+    as_pandas = any(column.match == "pandas" for column in categories)
+    pooled = any(column.pool is not None for column in categories)
+    return {
+        "LEVEL_GAPS": model.encoding_.missing,
+        "PANDAS_GAPS": sorted(PANDAS_GAPS) * as_pandas,
+        "NEVER_POOLED": sorted(NA_WORDS | SPREADSHEET_ERRORS) * pooled,
+    }
 
 
 def _scorer_names(given: Sequence[Hashable]) -> list[Hashable]:
@@ -140,22 +230,36 @@ def _scorer_columns(
     parts = [list(estimator.centred_intercept_)]
     zeros = [0.0] * len(parts[0])
     numbers, categories = [], []
-    for name, column in zip(names, model.encoding_.columns):
-        if isinstance(column, CategoryColumn):
-            levels = {}
-            for level, term in zip(column.levels, column.terms):
-                centre, weights = (0.0, zeros) if term is None else next(terms)
-                levels[level] = list(weights)
-                parts.append([-w * centre for w in weights])
-            no_fill = zeros if column.optional else None
-            gap = no_fill if column.fill is None else levels[column.fill]
-            unseen = zeros if column.unseen == "zero" else None
-            categories.append((name, column.optional, column.match, gap, unseen, levels))
-        else:
+    for name, column, term_names in zip(names, model.encoding_.columns, model.encoding_.terms):
+        if isinstance(column, NumberColumn):
             fill = 0.0 if column.fill is None and column.optional else column.fill
-            centre, weights = next(terms)
-            numbers.append((name, column.optional, fill, centre, list(weights)))
+            centre, slopes = next(terms)
+            gaps = {written_number(word, column.decimal or ".") for word in model.encoding_.missing}
+            codes = [] if column.kind == "date" else sorted(x for x in gaps if x is not None)
+            notation = _scorer_notation(column)
+            numbers.append((name, column.optional, *notation, codes, fill, centre, list(slopes)))
+            continue
+        levels = {}
+        for level, term in zip(column.levels, term_names):
+            centre, weights = (0.0, zeros) if term is None else next(terms)
+            levels[level] = list(weights)
+            parts.append([-w * centre for w in weights])
+            if column.pool is not None and not str(level).isascii():
+                levels[level_key(level, column.match)] = levels[level]  # "strasse" is no new level
+        gap = levels[column.fill] if column.fill is not None else zeros if column.optional else None
+        unseen = zeros if column.unseen == "zero" else None
+        unseen = unseen if column.pool is None else levels[column.pool]
+        categories.append((name, column.optional, column.match, gap, unseen, levels))
     return numbers, categories, list(map(fsum, zip(*parts)))
+
+
+def _scorer_notation(column: NumberColumn) -> tuple[str, list[str | None]]:
+    """Return the scorer's function that reads a column's text, and its other arguments."""
+    if column.unit is None:
+        return "_days" if column.kind == "date" else "_number", [column.decimal]
+    before = column.unit if split_quantity(f"{column.unit}1") == ("1", column.unit) else ""
+    after = column.unit if split_quantity(f"1 {column.unit}") == ("1", column.unit) else ""
+    return "_quantity", [column.decimal, before, after]
 
 
 def _scorer_list(name: str, legend: str, entries: list[Any]) -> str:

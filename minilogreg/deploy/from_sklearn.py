@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from math import fsum
 
 from ..inputs.text import show_value
 from ..model import LogisticRegression
 from ..reference import InputError
-from ..tables.encoding import CategoryColumn, Encoding, NumberColumn
+from ..tables.columns import PANDAS_GAP_WORDS, CategoryColumn, NumberColumn
+from ..tables.encoding import Encoding
+from ..tables.table import position_names
 from ..tables.table_model import TableModel
 from .sklearn_steps import (
     TracedColumn,
@@ -27,6 +31,11 @@ if TYPE_CHECKING:
 
     from ..reference import Matrix, Vector
 
+OLDEST_SKLEARN = (1, 6)
+# scikit-learn gives a score of 0 to the first class, and we to the second. So scores are lowered
+# by more than their rounding, and by far less than the 1e-12 to which probabilities agree.
+TIE_MARGIN = 2.0**-44
+
 
 def from_sklearn(estimator: Any, target: str = "y") -> Any:
     """Return a model that scores as this fitted logistic regression or pipeline does.
@@ -37,34 +46,35 @@ def from_sklearn(estimator: Any, target: str = "y") -> Any:
     """
     *steps, last = pipeline_steps(estimator) or [estimator]
     coef, intercepts = _sklearn_coefficients(last)
-    if steps and sklearn_kind(steps[0]) == "DictVectorizer":
+    vectorised = bool(steps) and sklearn_kind(steps[0]) == "DictVectorizer"
+    if vectorised:
         columns, named = vectorised_columns(steps.pop(0)), True
     else:
         first = (steps or [last])[0]
         names = getattr(first, "feature_names_in_", None)
         named, width = names is not None, getattr(first, "n_features_in_", len(coef[0]))
-        columns = list(
-            map(TracedColumn, [f"x{j}" for j in range(width)] if names is None else names)
-        )
+        columns = list(map(TracedColumn, position_names(width) if names is None else names))
     inputs = [column.name for column in columns]
     for step in steps:
         columns = through_step(step, columns)
     check_step_width(last, len(coef[0]), columns)
     weights = [[w * column.scale for w in each] for column, each in zip(columns, zip(*coef))]
     offsets = [[w * column.shift for w in each] for column, each in zip(columns, zip(*coef))]
-    offsets.append(intercepts)
+    offsets += [intercepts, [-TIE_MARGIN]] if len(coef) == 1 else [intercepts]
     _refuse_inexact_fills(columns, weights)
     classes = last.classes_.tolist()
     if [column.name for column in columns] != inputs or not all(map(_is_plain_input, columns)):
         terms = _CarriedTerms(columns, weights, offsets)
-        return TableModel(target).restore(Encoding(terms.sources), terms.estimator(classes))
+        missing, order = ((), ()) if vectorised else (PANDAS_GAP_WORDS, inputs)
+        encoding = Encoding(terms.sources, missing, terms.names, order)
+        return TableModel(target).restore(encoding, terms.estimator(classes))
     return LogisticRegression().restore(
         classes,
         zip(*weights),
         map(fsum, zip(*offsets)),
         [column.centre for column in columns],
         inputs if named else None,
-        sparse=columns[0].separator is not None,
+        sparse=vectorised,
     )
 
 
@@ -73,6 +83,10 @@ def _sklearn_coefficients(model: Any) -> tuple[list[list[float]], list[float]]:
         remedy = "give one, or a pipeline that ends in one"
         remedy = "give its best_estimator_" if hasattr(model, "best_estimator_") else remedy
         raise not_carried(model, "it is not scikit-learn's LogisticRegression", remedy)
+    version = sys.modules["sklearn"].__version__
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_SKLEARN:
+        cause = f"scikit-learn {version} scores some models otherwise than later versions do"
+        raise not_carried(model, cause, "fit it with {}.{} or later".format(*OLDEST_SKLEARN))
     coef = fitted_attribute(model, "coef_")
     coef = (coef.toarray() if hasattr(coef, "toarray") else coef).tolist()
     # Older versions could fit each class against the rest, or two classes by softmax.
@@ -113,6 +127,7 @@ class _CarriedTerms:
 
     def __init__(self, columns: list[TracedColumn], weights: Matrix, offsets: Matrix) -> None:
         self.sources: list[NumberColumn | CategoryColumn] = []
+        self.names: list[list[str | None]] = []
         self.centres: Vector = []
         self.weights: Matrix = []
         self.offsets = list(offsets)
@@ -143,6 +158,7 @@ class _CarriedTerms:
             )
         fill = None if column.fill is None else float(column.fill)
         self.sources.append(NumberColumn(column.name, fill, optional=column.separator is not None))
+        self.names.append([column.name])
         self._add_term(weights, column.centre)
 
     def _add_category(
@@ -155,10 +171,10 @@ class _CarriedTerms:
             self.offsets.append([w * (base - column.centre) for w in weights])
             for i in set(range(len(parts))) - set(column.hits) if base else column.hits:
                 parts[i].append([-w for w in weights] if base else weights)
-        for i, part in enumerate(parts):
-            if part:
-                category.terms[i] = f"{category.name}={category.levels[i]}"
-                self._add_term(list(map(fsum, zip(*part))))
+        for part in filter(None, parts):
+            self._add_term(list(map(fsum, zip(*part))))
+        named = zip(category.levels, parts)
+        self.names.append([f"{category.name}={level}" if part else None for level, part in named])
         self.sources.append(category)
 
     def _add_vectorised_text(self, columns: list[TracedColumn], weights: Matrix) -> None:
@@ -174,9 +190,7 @@ class _CarriedTerms:
                     "numbers and text; split it in two, or use a separator that no key holds"
                 )
         for key, levels in by_key.items():
-            terms = [f"{key}={text}" for text in levels]
-            self.sources.append(
-                CategoryColumn(key, list(levels), terms, None, True, "zero", "exact")
-            )
+            self.names.append([f"{key}={text}" for text in levels])
+            self.sources.append(CategoryColumn(key, list(levels), None, True, "zero", "exact"))
             for part in levels.values():
                 self._add_term(list(map(fsum, zip(*part))))

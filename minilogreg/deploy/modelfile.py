@@ -1,4 +1,7 @@
-"""Model files: versioned JSON that holds numbers and names, no rows and no code."""
+"""Model files: versioned JSON that holds numbers and names, no rows and no code.
+
+The tables are imported only for a TableModel, so that an estimator can be saved without them.
+"""
 
 from __future__ import annotations
 
@@ -6,34 +9,42 @@ import json
 import os
 from math import isfinite
 
+from ..inputs.text import show_value
 from ..model import LogisticRegression
 from ..reference import InputError
-from ..tables.cells import MATCH_RULES, quote_cell
-from ..tables.encoding import CategoryColumn, Encoding, NumberColumn
-from ..tables.table_model import TableModel
-from ..tables.writing import atomic_file
+from .writing import atomic_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from ..tables.encoding import Encoding
+    from ..tables.table_model import TableModel
+
     FieldCheck = Callable[[Any], bool]
 
 MODEL_FORMAT = "minilogreg-model"
-MODEL_VERSION = 1
-_COLUMN_KINDS: dict[str, Any] = {"number": NumberColumn, "category": CategoryColumn}
+MODEL_VERSION = 2
+MAX_FILE_NESTING = 20  # the format takes 6 levels; the rest is for labels that are tuples
+# What version 1 meant by the fields that it lacked.
+_FIELDS_SINCE_VERSION_2: dict[str, Any] = {
+    "inputs": [],
+    "decimal": None,
+    "unit": None,
+    "pool": None,
+}
 
 
 def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -> None:
     """Write a fitted model to a file, whole or not at all. Every float round-trips exactly."""
-    if not isinstance(model, (TableModel, LogisticRegression)):
+    if not isinstance(model, LogisticRegression) and not hasattr(model, "training_set"):
         raise InputError(f"cannot save a {type(model).__name__}; convert it with from_sklearn")
     estimator = getattr(model, "estimator_", model)
     if not isinstance(estimator, LogisticRegression) or not hasattr(estimator, "coef_"):
         raise InputError("the model is not fitted; call fit before save")
     document = {"format": MODEL_FORMAT, "version": MODEL_VERSION, **_estimator_fields(estimator)}
-    if isinstance(model, TableModel):
+    if not isinstance(model, LogisticRegression):
         document.update(classes=model.classes_, table=_table_fields(model))
     try:
         text = json.dumps(document, indent=1, allow_nan=False, default=_json_stand_in)
@@ -49,7 +60,7 @@ def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Return the TableModel or the LogisticRegression that `save` wrote."""
-    name = quote_cell(os.path.basename(path))
+    name = show_value(os.path.basename(path))
     try:
         with open(path, encoding="utf-8-sig") as file:
             document = json.load(file)
@@ -60,8 +71,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     version = document.get("version")
     if type(version) is int and version > MODEL_VERSION:
         raise InputError(
-            f"{name} is a version {version} model file, and this minilogreg reads version "
-            f"{MODEL_VERSION}; use a newer minilogreg"
+            f"{name} is a version {version} model file, and this minilogreg reads up to "
+            f"version {MODEL_VERSION}; use a newer minilogreg"
         )
     try:
         return _model_from(document)
@@ -94,15 +105,29 @@ def _estimator_fields(estimator: LogisticRegression) -> dict[str, Any]:
 
 
 def _table_fields(model: TableModel) -> dict[str, Any]:
+    encoding, columns = model.encoding_, []
+    for column, terms in zip(encoding.columns, encoding.terms):
+        fields = {key: getattr(column, key) for key in _COLUMN_FIELDS[column.kind]}
+        named: Any = {"terms": terms} if column.kind == "category" else {"term": terms[0]}
+        columns.append({"kind": column.kind, **fields, **named})
     return {
         **{key: getattr(model, key) for key in _TABLE_FIELDS},
-        "missing": model.encoding_.missing,
+        "missing": encoding.missing,
+        "inputs": encoding.inputs,
         "fingerprint": model.fingerprint(),
-        "columns": [
-            {"kind": column.kind, **{k: getattr(column, k) for k in _COLUMN_FIELDS[column.kind]}}
-            for column in model.encoding_.columns
-        ],
+        "columns": columns,
     }
+
+
+def _check_nesting_and_text(value: Any, depth: int = 0) -> None:
+    if depth > MAX_FILE_NESTING:
+        raise InputError(f"it is nested more than {MAX_FILE_NESTING} deep")
+    if type(value) is str and any("\ud800" <= c <= "\udfff" for c in value):
+        raise InputError(f"{show_value(value)} is not valid Unicode")
+    parts = [*value, *value.values()] if type(value) is dict else value
+    for part in parts if type(parts) is list else ():
+        if type(part) is not float and not (type(part) is str and part.isascii()):
+            _check_nesting_and_text(part, depth + 1)
 
 
 def _is_json_number(value: Any) -> bool:
@@ -115,6 +140,10 @@ def _is_json_text(value: Any) -> bool:
 
 def _is_json_flag(value: Any) -> bool:
     return type(value) is bool
+
+
+def _is_json_object(value: Any) -> bool:
+    return type(value) is dict
 
 
 def _is_json_level(value: Any) -> bool:
@@ -152,18 +181,24 @@ _TABLE_FIELDS: dict[str, FieldCheck] = {
 _COLUMN_FIELDS: dict[str, dict[str, FieldCheck]] = {
     "number": {
         "name": _is_json_text,
-        "term": _is_json_text,
         "fill": _null_or(_is_json_number),
         "optional": _is_json_flag,
+        "decimal": (None, "", ".", ",").__contains__,
+        "unit": _null_or(_is_json_text),
+    },
+    "date": {
+        "name": _is_json_text,
+        "fill": _null_or(_is_json_number),
+        "order": ("", "dmy", "mdy", "ymd").__contains__,
     },
     "category": {
         "name": _is_json_text,
         "levels": _distinct_list_of(_is_json_level),
-        "terms": _list_of(_null_or(_is_json_text)),
         "fill": _null_or(_is_json_level),
         "optional": _is_json_flag,
-        "unseen": ("refuse", "zero").__contains__,
-        "match": MATCH_RULES.__contains__,
+        "unseen": ("refuse", "zero", "pooled").__contains__,
+        "match": ("spelling", "trimmed", "exact", "pandas", "folded").__contains__,
+        "pool": _null_or(_is_json_level),
     },
 }
 
@@ -177,7 +212,8 @@ def _checked_field(parent: Any, key: str, check: FieldCheck) -> Any:
 
 
 def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
-    _checked_field(document, "version", lambda v: v == MODEL_VERSION)
+    _check_nesting_and_text(document)
+    version = _checked_field(document, "version", range(1, MODEL_VERSION + 1).__contains__)
     classes = _checked_field(
         document, "classes", lambda v: _distinct_list_of(_is_json_label)(v) and len(v) > 1
     )
@@ -189,6 +225,8 @@ def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
     aliased = _checked_field(document, "aliased", _list_of(range(width).__contains__))
     known = LogisticRegression().get_params().keys()
     settings = _checked_field(document, "settings", lambda v: type(v) is dict and v.keys() <= known)
+    for key in settings.keys() & {"l1", "l2"}:
+        _checked_field(settings, key, _is_json_number)
     if type(settings.get("class_weight")) is list:
         pairs = _checked_field(settings, "class_weight", _list_of(_list_of(_is_json_label, 2)))
         settings["class_weight"] = dict(_as_tuples(pairs))
@@ -204,18 +242,18 @@ def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
     if "table" not in document:
         return estimator
     _checked_field(document, "classes", _list_of(_is_json_level))
-    return _table_model_from(document["table"], estimator, names, width)
-
-
-def _table_model_from(
-    fields: Any, estimator: LogisticRegression, names: list[str] | None, width: int
-) -> TableModel:
-    settings = {key: _checked_field(fields, key, check) for key, check in _TABLE_FIELDS.items()}
-    columns = _checked_field(fields, "columns", lambda v: type(v) is list)
-    missing = _checked_field(fields, "missing", _list_of(_is_json_text))
-    encoding = Encoding(list(map(_column_from, columns)), missing)
+    lacking = _FIELDS_SINCE_VERSION_2 if version == 1 else {}
+    fields = {**_checked_field(document, "table", _is_json_object), **lacking}
+    encoding = _encoding_from(fields, lacking)
     if len(encoding.term_names) != width or names not in (None, encoding.term_names):
         raise InputError('the terms of "columns" are not those of "names" and "coef"')
+    return _table_model_from(fields, encoding, estimator)
+
+
+def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegression) -> TableModel:
+    from ..tables.table_model import TableModel
+
+    settings = {key: _checked_field(fields, key, check) for key, check in _TABLE_FIELDS.items()}
     costs = settings.pop("costs")
     model = TableModel(**settings, l2=estimator.l2, l1=estimator.l1, firth=estimator.firth)
     model.costs = costs
@@ -223,12 +261,28 @@ def _table_model_from(
     return model.restore(encoding, estimator, fingerprint=fingerprint)
 
 
-def _column_from(fields: Any) -> Any:
-    kind = _checked_field(fields, "kind", list(_COLUMN_KINDS).__contains__)
-    values = {
-        key: _checked_field(fields, key, check) for key, check in _COLUMN_FIELDS[kind].items()
-    }
-    if kind == "category":
-        _checked_field(fields, "terms", lambda terms: len(terms) == len(values["levels"]))
-        _checked_field(fields, "fill", _null_or(values["levels"].__contains__))
-    return _COLUMN_KINDS[kind](**values)
+def _encoding_from(table: dict[str, Any], lacking: dict[str, Any]) -> Encoding:
+    from ..tables.columns import CategoryColumn, DateColumn, NumberColumn
+    from ..tables.encoding import Encoding
+
+    kinds = {"number": NumberColumn, "date": DateColumn, "category": CategoryColumn}
+    columns, terms = [], []
+    for given in _checked_field(table, "columns", _list_of(_is_json_object)):
+        fields = {**given, **lacking}
+        kind = _checked_field(fields, "kind", list(kinds).__contains__)
+        checks = _COLUMN_FIELDS[kind].items()
+        columns.append(kinds[kind](**{k: _checked_field(fields, k, check) for k, check in checks}))
+        if kind != "category":
+            terms.append([_checked_field(fields, "term", _is_json_text)])
+            continue
+        levels = fields["levels"]
+        terms.append(
+            _checked_field(fields, "terms", _list_of(_null_or(_is_json_text), len(levels)))
+        )
+        _checked_field(fields, "fill", _null_or(levels.__contains__))
+        pools = levels if fields["unseen"] == "pooled" else [None]
+        _checked_field(fields, "pool", pools.__contains__)
+    missing = _checked_field(table, "missing", _list_of(_is_json_text))
+    return Encoding(
+        columns, missing, terms, _checked_field(table, "inputs", _list_of(_is_json_text))
+    )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..inputs.text import show_value
 from ..reference import InputError
-from ..tables.encoding import CategoryColumn
+from ..tables.columns import CategoryColumn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -203,7 +203,7 @@ def _carried_category(step: Any, column: TracedColumn, levels: list[Any]) -> Cat
     if fill not in named and unseen == "zero":
         named.append(fill)
     fill = fill if fill in named else None
-    return CategoryColumn(column.name, named, [None] * len(named), fill, False, unseen, "exact")
+    return CategoryColumn(column.name, named, fill, False, unseen, "pandas")
 
 
 _CARRIED_STEPS: dict[str, Callable[[Any, list[TracedColumn]], list[TracedColumn]]] = {

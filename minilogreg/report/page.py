@@ -6,7 +6,7 @@ from itertools import groupby, islice, repeat
 from operator import mul
 
 from ..reference import MinilogregError
-from ..tables.encoding import CategoryColumn
+from ..tables.columns import CategoryColumn
 from .curves import (
     expect_plottable,
     odds_ratio_meaning,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..reference import InputError
 from ..selection.search import choose_penalty, cross_validate
-from .encoding import CategoryColumn
-from .table import list_cells
+from .columns import CategoryColumn
+from .messages import list_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +16,18 @@ if TYPE_CHECKING:
     from ..metrics.evaluation import Evaluation
     from ..model import LogisticRegression
     from ..selection.search import PenaltyChoice, ProgressHook
-    from .table_model import TableModel
-    from .training import TableTraining
+    from .training import TableSettings, TableTraining
 
 
 class FoldMaker:
     """Encodes the rows of a fold by what its training rows alone would teach."""
 
-    def __init__(self, model: TableModel, data: TableTraining) -> None:
-        self.model, self.data, self.y = model, data, data.labels()
+    def __init__(self, settings: TableSettings, data: TableTraining) -> None:
+        self.settings, self.data, self.y = settings, data, data.labels()
         self.lacking: set[str] = set()  # the levels that some fold's training rows lack
 
     def prepare(self, train: Sequence[int], test: Sequence[int]) -> tuple[Columns, Columns]:
-        data, scaled = self.data, self.model.standardize
+        data, scaled = self.data, self.settings.standardize
         known, new = ([[read[i] for i in rows] for read in data.values] for rows in (train, test))
         encoding = data.filled(known, data.weights and [data.weights[i] for i in train])
         lacking = [
@@ -38,10 +37,10 @@ class FoldMaker:
             for code in sorted(set(met).difference(seen))
             if code >= 0
         ]
-        if lacking and not (self.model.l1 or self.model.l2):
+        if lacking and not (self.settings.l1 or self.settings.l2):
             raise InputError(
                 f"it holds every row of {list_cells(lacking)}, leaving none to learn from; "
-                "merge so rare a level with another, or set a penalty"
+                "pool rare levels with rare=10, or set l2"
             )
         self.lacking.update(lacking)
         return encoding.expand(known, len(train), scaled), encoding.expand(new, len(test), scaled)
@@ -59,7 +58,7 @@ class FoldMaker:
         def prepare(train: list[int], test: list[int]) -> tuple[Columns, Columns]:
             return self.prepare([rows[i] for i in train], [rows[i] for i in test])
 
-        model, y = self.model, [self.y[i] for i in rows]
+        settings, y = self.settings, [self.y[i] for i in rows]
         return choose_penalty(
             template,
             None,
@@ -67,11 +66,11 @@ class FoldMaker:
             penalty,
             None,
             weights,
-            model.folds,
-            model.seed,
+            settings.folds,
+            settings.seed,
             progress,
             prepare=prepare,
-            counts=model.counts is not None,
+            counts=settings.counts is not None,
         )
 
 
@@ -82,9 +81,14 @@ class TableValidation:
     """
 
     def __init__(
-        self, maker: FoldMaker, template: LogisticRegression, progress: ProgressHook | None
+        self,
+        maker: FoldMaker,
+        template: LogisticRegression,
+        chosen: str | None,
+        progress: ProgressHook | None,
     ) -> None:
-        model, choice = maker.model, maker.model.penalty_choice_
+        """`chosen` names the penalty that is chosen afresh in each fold, if one is."""
+        settings = maker.settings
         rows: list[int] = []
 
         def prepare(train: list[int], test: list[int]) -> tuple[Columns, Columns]:
@@ -92,27 +96,27 @@ class TableValidation:
             return maker.prepare(train, test)
 
         def tune(X: Columns, y: list[Any], weights: list[float] | None) -> LogisticRegression:
-            if choice is None:
+            if chosen is None:
                 return template
-            best = FoldMaker(model, maker.data).choose(template, choice.penalty, rows, weights).best
-            return type(template)(**{**template.get_params(), choice.penalty: best})
+            best = FoldMaker(settings, maker.data).choose(template, chosen, rows, weights).best
+            return type(template)(**{**template.get_params(), chosen: best})
 
         self._result = cross_validate(
             template,
             None,
             maker.y,
             maker.data.weights,
-            model.folds,
-            model.seed,
+            settings.folds,
+            settings.seed,
             progress,
             prepare=prepare,
-            counts=model.counts is not None,
+            counts=settings.counts is not None,
             tune=tune,
         )
-        self.classes = model.classes_
+        self.classes = maker.data.target.levels
         self.probabilities = self._result.probabilities
         self.failures = self._result.failures
-        self._threshold, self._lacking = model.threshold, sorted(maker.lacking)
+        self._threshold, self._lacking = settings.threshold, sorted(maker.lacking)
 
     def evaluation(self, threshold: float | None = None) -> Evaluation | None:
         """Return the metrics of all the folds together, or None if no fold was scored."""

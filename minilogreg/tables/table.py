@@ -1,22 +1,44 @@
-"""A table of cells as they were given, held by columns, which knows where each row came from."""
+"""A table of cells as they were given, held by columns, and a program's records as one."""
 
 from __future__ import annotations
 
+from itertools import chain, islice
+
 from ..reference import InputError
-from .cells import fold_text, quote_cell
+from .cells import fold_text
+from .messages import TableFault, as_settings, quote_cell, suggest_among, with_way_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator, Sequence
+    from collections.abc import Container, Iterable, Iterator, Sequence
+    from typing import Any
 
     from .cells import Cell
+
+HEADER_DEPTH = 20  # rows among which a header is looked for
+NO_HEADER_HINT = "if the file has no header, header=False names its columns x0, x1 and so on"
+_CELL_JOINT = "\r"  # which reading a file turns into "\n", so that a cell seldom holds one
+
+
+class Conventions:
+    """How a source writes its cells. The batches of one file share this, and add to it."""
+
+    def __init__(self, delimiter: str | None = None, decimal: str | None = None) -> None:
+        self.delimiter = delimiter  # None for records
+        self.decimal = decimal  # the decimal mark, if it was declared
+        self.header_line: int | None = None
+        self.header_looks_like_data = False
+        self.trimmed = False  # whether cells have lost their leading spaces
+        self.shown: dict[str, str] = {}  # the decimal mark or date order that a column has shown
+        self.assumed: dict[str, str] = {}  # the model's, where it was used for want of that
 
 
 class Table:
     """Named columns of cells: text, numbers, or None for a gap. Iterating gives its records.
 
     `lines` holds each row's line in its file, and `notes` what the reader passed over. A column
-    whose header cell was empty has the name "".
+    whose header cell was empty has the name "". `categories` has an entry for each column that a
+    frame declares to be one: its levels, if their order was declared too.
     """
 
     def __init__(
@@ -25,19 +47,16 @@ class Table:
         columns: Sequence[Sequence[Cell]],
         n_rows: int,
         lines: Sequence[int] | None = None,
+        conventions: Conventions | None = None,
     ) -> None:
-        self.names = list(names)
-        self.columns = columns
-        self.n_rows = n_rows
-        self.lines = lines
-        self.unit = "row" if lines is None else "line"
+        self.names, self.columns, self.n_rows = list(names), columns, n_rows
+        self.lines = range(n_rows) if lines is None else lines
+        self.conventions = conventions or Conventions()
+        self.is_file = self.conventions.delimiter is not None
+        self.unit = "line" if self.is_file else "row"
         self.notes: list[str] = []
-        self.categorical: list[str] = []  # the columns that a data frame declares so
-        self.header_line: int | None = None
-        self.delimiter: str | None = None
-        self.decimal: str | None = None  # the decimal mark, if it was declared
-        self.marks: dict[str, str] = {}  # the decimal mark that each column has shown
-        self.searched: set[str] = set()  # the columns already searched for one
+        self.categories: dict[str, list[Cell]] = {}
+        self.searched: set[str] = set()  # the columns already searched for a decimal mark
         self._by_name = dict(zip(names, columns))
 
     def __len__(self) -> int:
@@ -63,68 +82,249 @@ class Table:
 
     def place(self, row: int) -> str:
         """Return where a row is: its line in a file, or its position among records."""
-        return f"{self.unit} {row if self.lines is None else self.lines[row]}"
+        return f"{self.unit} {self.lines[row]}"
 
-    def fault(self, row: int, name: str, message: str) -> InputError:
+    def fault(self, row: int, name: str, message: str, **remedy: Any) -> TableFault:
         """Return the error for a fault in one cell."""
-        return InputError(f"{self.place(row)}, column {quote_cell(name)}: {message}")
+        return TableFault(f"{self.place(row)}, column {quote_cell(name)}: {message}", **remedy)
 
     def matches(self, name: str, taken: Container[str] = ()) -> list[str]:
         """Return the column of this name, or else those not `taken` with the same words."""
-        if name and name in self:
-            return [name]
+        return [name] if name and name in self else self.namesakes(name, taken)
+
+    def namesakes(self, name: str, taken: Container[str] = ()) -> list[str]:
+        """Return the columns not `taken` whose names have the same words."""
         key = _name_key(name)
         return [n for n in self.names if n and n not in taken and _name_key(n) == key]
 
     def find(self, name: str, taken: Container[str] = ()) -> str:
         """Return the table's own spelling of a column's name, or refuse with a suggestion."""
         found = self.matches(name, taken)
-        if len(found) == 1:
-            return found[0]
-        if found:
+        if len(found) > 1:
             raise InputError(
                 f"{quote_cell(name)} could be the column {' or '.join(map(quote_cell, found))}; "
                 "spell it exactly"
             )
-        where = f" in the header on line {self.header_line}" if self.header_line else ""
-        hint = suggest_among(name, [n for n in self.names if n])
-        if where and not hint.endswith("?"):
-            hint += "; if that is not the header, name its line with --header-line"
-        raise InputError(f"no column {quote_cell(name)}{where}; {hint}")
+        if not found:
+            raise InputError(self._lack_of(name))
+        return found[0]
+
+    def _lack_of(self, name: str) -> str:
+        line = self.conventions.header_line
+        where = f" in the header on line {line}" if line else ""
+        hint = suggest_among(name, list(filter(None, self.names)))
+        message = f"no column {quote_cell(name)}{where}; {hint}"
+        depth = HEADER_DEPTH if line and not self.conventions.header_looks_like_data else 0
+        for row, cells in enumerate(islice(zip(*self.columns), depth)):
+            if _name_key(name) in (_name_key(str(cell)) for cell in cells):
+                lower = as_settings(header_line=self.lines[row])
+                message += f"; if the header is {self.place(row)}, which has it, set {lower}"
+                return with_way_on(message, header_line=self.lines[row])
+        if not self.conventions.header_looks_like_data:
+            return message
+        message += f"; {NO_HEADER_HINT}"
+        is_position = name in position_names(len(self.names))
+        return with_way_on(message, header=False) if is_position else message
 
 
 def _name_key(name: str) -> str:
     return fold_text(name.replace("_", " "))
 
 
-def suggest_among(word: object, choices: Sequence[object]) -> str:
-    """Return "did you mean …?" for the choice nearest to a mistyped word, or else list them."""
-    from difflib import get_close_matches
-
-    by_key = {fold_text(str(choice)): choice for choice in choices}
-    nearest = get_close_matches(fold_text(str(word)), by_key, n=1)
-    if nearest:
-        return f"did you mean {quote_cell(by_key[nearest[0]])}?"
-    return f"there {'is only' if len(choices) == 1 else 'are'} {list_cells(choices, 12)}"
+def position_names(width: int) -> list[str]:
+    """Return the names of columns that have none."""
+    return [f"x{j}" for j in range(width)]
 
 
-def list_cells(cells: Sequence[object], most: int = 6) -> str:
-    """Return the first few cells for a message."""
-    more = f" and {len(cells) - most} more" if len(cells) > most else ""
-    return (", ".join(map(quote_cell, cells[:most])) or "none") + more
-
-
-def count_of(n: int, noun: str) -> str:
-    """Return "1 row" or "2 rows"."""
-    return f"{n} {noun}{'' if n == 1 else 's'}"
-
-
-def refuse_repeated_names(names: Sequence[str], place: str) -> None:
-    """Refuse a header that gives one name to two columns."""
+def repeated_name(names: Sequence[str]) -> str | None:
+    """Return the fault, if one name is given to two columns."""
     first: dict[str, int] = {}
     for j, name in enumerate(names, 1):
         if name and first.setdefault(name, j) != j:
+            return f"columns {first[name]} and {j} are both named {quote_cell(name)}; rename one"
+    return None
+
+
+class PackedCells:
+    """A file's column: a sequence of text cells, joined in `chunks` and split as it is read.
+
+    A string for each cell would take six times the memory, and a column's strings would lie so
+    far apart that reading them as numbers would mostly wait for the cache.
+    """
+
+    def __init__(self) -> None:
+        self.chunks: list[str] = []
+        self._parts: list[str | Sequence[str]] = []
+        self._length = 0
+        self._unpacked: list[str] | None = None
+
+    def extend(self, cells: Sequence[str]) -> None:
+        chunk = _CELL_JOINT.join(cells)
+        self.chunks.append(chunk)
+        self._parts.append(chunk if chunk.count(_CELL_JOINT) == len(cells) - 1 else cells)
+        self._length += len(cells)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(map(_cells_of_part, self._parts))
+
+    def __getitem__(self, index: Any) -> Any:
+        if index == -1:
+            return _cells_of_part(self._parts[-1])[-1]
+        if self._unpacked is None:
+            self._unpacked = list(self)
+        return self._unpacked[index]
+
+
+def _cells_of_part(part: str | Sequence[str]) -> Sequence[str]:
+    return part.split(_CELL_JOINT) if isinstance(part, str) else part
+
+
+class _SparseTable(Table):
+    """Mappings that each have a few of many keys. A column holds only the cells given."""
+
+    def __init__(self, rows: Sequence[Any]) -> None:
+        given: dict[object, dict[int, Any]] = {}
+        for i, row in enumerate(rows):
+            for key in row:
+                given.setdefault(key, {})[i] = row[key]
+        names = _names_of_keys(given)
+        self._rows = dict(zip(names, map(list, given.values())))
+        cells = [_plain_column(n, c, list(c.values())) for n, c in zip(names, given.values())]
+        super().__init__(names, cells, len(rows))
+
+    def cells(self, name: str) -> Sequence[Cell]:
+        given = dict(zip(self._rows[name], super().cells(name)))
+        return list(map(given.get, range(len(self))))
+
+    def given(self, name: str) -> tuple[Sequence[int], Table]:
+        rows = self._rows[name]
+        return rows, Table([name], [super().cells(name)], len(rows), rows)
+
+
+def table_from(records: Any, sparse: bool = False, order: Sequence[str] = ()) -> Table:
+    """Return a Table, a data frame, an Arrow table or a sequence of records as a Table.
+
+    Columns that have only positions take the names in `order`, or else x0, x1… With `sparse`,
+    records give a table that can only be scored, and whose size follows theirs.
+    """
+    if isinstance(records, Table):
+        return records
+    if hasattr(records, "columns"):
+        return _frame_table(records, order)
+    if isinstance(records, (str, bytes, dict)) or not hasattr(records, "__iter__"):
+        raise InputError(
+            f"expected records, got a {type(records).__name__}; pass a list of mappings from "
+            "column to value, a data frame, or read_csv(path)"
+        )
+    given = records.tolist() if hasattr(records, "tolist") else list(records)
+    rows = [_as_mapping(row, i, given[0], order) for i, row in enumerate(given)]
+    if sparse:
+        return _SparseTable(rows)
+    keys = list({key: None for row in rows for key in row})
+    return _dense_table(keys, ([row.get(key) for row in rows] for key in keys), len(rows))
+
+
+def _as_mapping(row: Any, i: int, first: Any, order: Sequence[str]) -> Any:
+    if type(row) is dict and None not in row:
+        return row
+    if hasattr(row, "keys"):
+        if None in (keys := row.keys()):  # how csv.DictReader keeps the surplus
+            raise InputError(f"row {i} has more cells than the header has names; mend the row")
+        _names_of_keys(keys)  # a database's join may repeat one
+        return {key: row[key] for key in keys}
+    if hasattr(row, "__dataclass_fields__"):
+        return {name: getattr(row, name) for name in row.__dataclass_fields__}
+    if hasattr(row, "_fields"):
+        return dict(zip(row._fields, row))
+    row = row.tolist() if hasattr(row, "tolist") else row
+    if (
+        not isinstance(row, (list, tuple))
+        or not hasattr(first, "__len__")
+        or len(row) != len(first)
+    ):
+        raise InputError(
+            f"row {i}: expected a mapping from column to value, or a row as long as the first; "
+            f"got {quote_cell(row)}"
+        )
+    return dict(zip(_names_in_order(len(row), order), row))
+
+
+def _names_in_order(width: int, order: Sequence[str]) -> Sequence[str]:
+    if order and width != len(order):
+        raise InputError(
+            f"row 0: {width} values, but the model was fitted on {len(order)}; "
+            "give the same columns"
+        )
+    return order or position_names(width)
+
+
+def _frame_table(frame: Any, order: Sequence[str]) -> Table:
+    keys: Sequence[Any] = list(frame.column_names if hasattr(frame, "num_rows") else frame.columns)
+    _names_of_keys(keys)
+    series = [frame[key] for key in keys]
+    if order and not any(isinstance(key, str) for key in keys):
+        keys = _names_in_order(len(keys), order)
+    values = (each.to_pylist() if hasattr(each, "to_pylist") else list(each) for each in series)
+    table = _dense_table(keys, values, len(frame))
+    for name, each in zip(table.names, series):
+        if (levels := _declared_levels(each)) is not None:
+            table.categories[name] = list(map(_plain_cell, levels))
+    return table
+
+
+def _declared_levels(series: Any) -> list[Any] | None:
+    """Return a category's levels in their declared order, [] if there is none, or else None."""
+    kind: Any = series.dtype if hasattr(series, "dtype") else series.type
+    if hasattr(kind, "index_type") or hasattr(getattr(kind, "pyarrow_dtype", None), "index_type"):
+        # Arrow's dictionary lists its values as they were first seen, unless it is ordered.
+        chunks = getattr(series, "chunks", [series]) if getattr(kind, "ordered", False) else []
+        return [level for chunk in chunks for level in chunk.dictionary.to_pylist()]
+    name = type(kind).__name__
+    if name == "CategoricalDtype":  # pandas' default is to sort them
+        is_default = not kind.ordered and kind.categories.is_monotonic_increasing
+        return [] if is_default else list(kind.categories)
+    return list(kind.categories) if name == "Enum" else [] if name == "Categorical" else None
+
+
+def _dense_table(keys: Iterable[object], columns: Iterable[list[Any]], n_rows: int) -> Table:
+    names = _names_of_keys(keys)
+    cells = [_plain_column(name, range(n_rows), values) for name, values in zip(names, columns)]
+    return Table(names, cells, n_rows)
+
+
+def _names_of_keys(keys: Iterable[object]) -> list[str]:
+    names = list(map(str, keys))
+    if fault := repeated_name(names):
+        raise InputError(f"the records: {fault}")
+    return names
+
+
+def _plain_column(name: str, rows: Iterable[int], values: list[Any]) -> list[Cell]:
+    for i, value in zip(rows, values):
+        if hasattr(value, "__len__") and not isinstance(value, str):
             raise InputError(
-                f"{place}: columns {first[name]} and {j} are both named {quote_cell(name)}; "
-                "rename or remove one"
+                f"row {i}, column {quote_cell(name)}: expected a number or text, got "
+                f"{quote_cell(value)}; give each value a column of its own"
             )
+    return list(map(_plain_cell, values))
+
+
+def _plain_cell(value: Any) -> Cell:
+    if type(value) is str:
+        return value
+    kind = type(value).__name__
+    if kind in ("NAType", "NaTType"):  # pandas' gaps
+        return None
+    if kind == "datetime64":  # whose item() may be a count of nanoseconds
+        return str(value) if value == value else None
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):  # numpy's scalars
+        value = value.item()
+    if value is None or type(value) in (int, bool):
+        cell: Cell = value
+        return cell
+    if isinstance(value, (int, float)) or hasattr(value, "as_integer_ratio"):
+        return float(value) if value == value else None
+    return str(value)
