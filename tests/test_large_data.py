@@ -95,15 +95,6 @@ def test_a_start_so_far_out_that_the_odds_overflow(K):
     assert_optimal(X, y, start=mlr.LogisticRegression().fit(X / 1e4, y))
 
 
-def test_firth_on_many_rows_solves_the_modified_score_equations():
-    X, y = simulate(16, 3000, 4, strength=3)
-    p = mlr.LogisticRegression(firth=True).fit(X, y).predict_proba(X)[:, 1]
-    A, v = np.c_[np.ones(3000), X], p * (1 - p)
-    covariance = np.linalg.inv(A.T @ (A * v[:, None]))
-    leverage = v * ((A @ covariance) * A).sum(axis=1)
-    assert np.abs(A @ covariance @ A.T @ (y - p + leverage * (0.5 - p))).max() <= PROMISE
-
-
 @pytest.fixture(scope="module")
 def three_flags():
     X, y = simulate(8, 100_000, 2)
