@@ -64,6 +64,10 @@ class DenseDesign(Design):
         """Return diag(factors)·X."""
         return self.with_columns([products(factors, column) for column in self.columns])
 
+    def quadratic_forms(self, A: Matrix) -> Vector:
+        """Return xᵀAx for each row x."""
+        return [inner(x, map(inner, A, repeat(x))) for x in self.rows]
+
     def typical_sizes(self) -> Vector:
         """Return the median size of each column's non-zeros, which no far row inflates."""
         return [median(map(abs, sample_of(list(filter(None, c)) or c))) for c in self.columns]
@@ -191,6 +195,13 @@ class SparseDesign(DenseDesign):
                 for k, x in seen:
                     row[k] += weighted * x
         return _symmetric(lower)
+
+    def quadratic_forms(self, A: Matrix) -> Vector:
+        rows = self.transposed
+        return [
+            inner(x, [inner(x, gather(A[j])) for j in places])
+            for x, places, gather in zip(rows.columns, rows.places, rows._gathers)
+        ]
 
     def column(self, j: int) -> Sequence[float]:
         values = dict(zip(self.places[j], self.columns[j]))

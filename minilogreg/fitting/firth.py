@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from math import inf, log
 
+from ..inputs.columns import inner
 from ..reference import (
     Matrix,
     PenalisedLoss,
     Point,
     SingularMatrixError,
     Vector,
-    add_scaled,
     products,
 )
 from .hessians import Cholesky
@@ -45,10 +45,7 @@ class FirthLoss(PenalisedLoss):
         factor, number = self.information(scores), self.plain.number
         if factor.dependent:
             raise SingularMatrixError
-        spreads: Vector = [0] * self.X.n_rows  # xᵢᵀH⁻¹xᵢ = Σⱼ (xᵢᵀL⁻ᵀeⱼ)²/Dⱼ
-        for j, pivot in enumerate(factor.D):
-            u = self.X.times(factor.backward([number(k == j) for k in range(self.size)]))
-            spreads = add_scaled(spreads, 1 / pivot, products(u, u))
+        spreads = self.X.quadratic_forms(_inverse(factor))
         ((_, variances),) = self.family.curvatures(scores)
         (residuals,) = self.family.slopes(scores)
         twice = 2 * number(self.total_weight)
@@ -75,3 +72,14 @@ class FirthSteps(QuasiNewton):
     def step(self, point: Point) -> Vector:
         self.pairs.guess = self.f.information(point.scores).solve
         return super().step(point)
+
+
+def _inverse(factor: Cholesky) -> Matrix:
+    """Return (LDLᵀ)⁻¹, grown from its last corner: a quarter of the work of solving for it."""
+    block: Matrix = []  # in reverse order, as `below` is
+    for pivot, below in zip(reversed(factor.D), reversed(factor.below)):
+        border = [-inner(row, below) for row in block]
+        for row, entry in zip(block, border):
+            row.append(entry)
+        block.append([*border, 1 / pivot - inner(border, below)])
+    return [row[::-1] for row in reversed(block)]
