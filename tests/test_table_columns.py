@@ -64,7 +64,7 @@ def test_a_column_in_doubt_stops_with_a_command_that_works(tmp_path, name, cells
     assert run_json(*pasted(message))["l2"] == 1
 
 
-DATES = ["2024-01-11", "11/01/2024", "1/11/24", "11 Jan 2024", "2024-01-11T10:00:00Z"]
+DATES = ["2024-01-11", "11/01/2024", "1/11/24", "11 Jan 2024", "2024-11", "2024-01-11T10:00:00Z"]
 ID_NAMES = ["case_no", "row.names", "PassengerId", "id", "EmployeeNumber", "CUSTOMERID"]
 NO_FEATURES = {
     **{date: ("x", [date, date.replace("11", "12")], "a date") for date in DATES},
@@ -94,6 +94,8 @@ def test_what_cannot_be_a_feature_is_left_out_until_it_is_asked_for(tmp_path, na
         ("amount_paid", range(100, 4100, 100)),
         ("platelet_number", range(150_000, 550_000, 10_000)),
         ("Number", [2, 3, 5]),
+        ("index", range(100, 300, 5)),
+        ("employee_number", range(10, 330, 10)),
     ],
 )
 def test_whole_numbers_that_may_be_quantities_are_used(tmp_path, name, cells):
@@ -117,6 +119,15 @@ def test_numbers_as_people_write_them(tmp_path, low, high, unit, sign):
     fit = run_json(*fit_words(tmp_path, as_csv([HEADER, *rows])))
     assert coefficients(fit) == pytest.approx({**COEFFICIENTS, "dose": sign * COEFFICIENTS["dose"]})
     assert fit["units"].get("dose") == unit
+
+
+def test_brackets_are_read_however_late_they_come(tmp_path):
+    rows = [[i / 8, i % 3 > 0] for i in range(1200)]
+    fits = [
+        run_json(*fit_words(tmp_path, as_csv([["x", "ill"], *rows, [last, True]])))
+        for last in ("(7.5)", "-7.5")
+    ]
+    assert coefficients(fits[0]) == coefficients(fits[1])
 
 
 def test_true_and_false_among_numbers_are_1_and_0(tmp_path):

@@ -337,6 +337,13 @@ def test_a_record_s_score_does_not_depend_on_the_others():
         assert score == model.predict_proba([{"dose": dose, "site": "north"}])[0]
 
 
+def test_one_model_s_decimal_mark_is_not_left_behind_for_the_next():
+    table = read_csv(io.StringIO("dose;site\n1.000;north\n"))
+    for text, dose in [(CLEAN, 1), (CLEAN.replace(",", ";").replace(".", ","), 1000)]:
+        model = TableModel("ill").fit(read_csv(io.StringIO(text)))
+        assert model.predict_proba(table) == model.predict_proba([{"dose": dose, "site": "north"}])
+
+
 def test_rare_levels_are_pooled_with_those_first_seen_in_scoring():
     rows = [{**row, "site": f"s{i}"} if i > 6 else row for i, row in enumerate(RECORDS)]
     model = TableModel("ill", rare=2).fit(rows)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from time import monotonic
 
@@ -32,7 +31,7 @@ class ProgressLine:
         self._next_draw = self._start + 0.2
 
     def __enter__(self) -> ProgressLine:
-        self._tick_every(1.0)
+        self._tick_every(0.25)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -67,4 +66,6 @@ class ProgressLine:
             self._write("\r" + text)
 
     def _write(self, text: str) -> None:
-        os.write(sys.stderr.fileno(), text.encode())  # a tick may come in the midst of a print
+        self._enabled = False  # a tick must not print in the midst of this
+        print(text, end="", file=sys.stderr, flush=True)
+        self._enabled = True

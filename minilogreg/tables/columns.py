@@ -197,7 +197,8 @@ def _decimal_mark(table: Table, name: str, voters: int, trained: str | None) -> 
         mark = "." if others == {"."} else ","
         return _as_assumed(table, name, mark, "decimal", _MARK_NAMES[mark])
     if trained and len(others) != 1:
-        return source.assumed.setdefault(name, trained)
+        source.assumed[name] = trained
+        return trained
     if others != {","} and source.delimiter != ";" and has_point:
         return "."
     by_point, by_comma = readings(cell)
@@ -222,7 +223,7 @@ def _shown_mark(
         votes = list(islice((x is None for x, y in pairs if (x is None) != (y is None)), voters))
         if votes:
             shown[name] = "," if 2 * sum(votes) > len(votes) else "."
-    return shown[name] if shown.get(name) in _MARK_NAMES else None
+    return shown.get(name)
 
 
 def _both_readings(cell: Cell) -> tuple[float | None, float | None]:
@@ -285,10 +286,10 @@ class DateColumn(NumberColumn):
         source = table.conventions
         possible = set(DATE_ORDERS).intersection(*filter(None, readings))
         if len(possible) == 1:
-            order = source.shown.setdefault(name, possible.pop())
+            order = source.orders.setdefault(name, possible.pop())
             return _as_assumed(table, name, order, "date_order", order)
-        if name in source.shown:
-            return source.shown[name]
+        if name in source.orders or (possible and self.order not in possible):
+            return source.orders.get(name, "")
         if self.order and any(len(set(by_order.values())) > 1 for by_order in readings):
             source.assumed[name] = self.order
         return self.order

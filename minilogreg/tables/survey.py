@@ -28,7 +28,7 @@ from .messages import TableFault, as_settings, quote_cell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
     from typing import Any
 
     from .cells import Cell
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 _SAMPLE_CELLS = 1000  # the different cells, or the first ones, by which a column is judged
 _FILE_OF_SOME_SIZE = 20  # rows; in fewer, a category's levels may well not repeat
 _FEW_LEVELS = 10
+_LONGEST_SCALE = 150  # a shorter run of whole numbers may well be ages or years
 _MANY_LEVELS = 100  # with under ten rows each, so many all but always separate the classes
 
 _ID_WORDS = frozenset(["id", "uid", "uuid"])
@@ -105,8 +106,7 @@ class ColumnSurvey:
 
     def numbers(self, date_order: str | None, alone: bool) -> tuple[NumberColumn, Reading] | None:
         """Return the column as numbers or days, or None if it holds text that may be levels."""
-        rows = (i_cell for i_cell in enumerate(self.cells) if i_cell[0] not in self.skipped)
-        first = next((cell for _, cell in rows if not is_gap_cell(cell, self._gap_words)), None)
+        first = next(self._filled(), None)
         if first is None:
             return None
         if is_number_cell(first) and not isinstance(first, bool):
@@ -132,6 +132,10 @@ class ColumnSurvey:
             cause = "looks like a time, or a date that cannot be read"
             raise self._stop(times[0], cause, "write it as a number, or like 2024-01-31")
         return self._quantities(sample, booleans)
+
+    def _filled(self) -> Iterator[Cell]:
+        cells = (cell for i, cell in enumerate(self.cells) if i not in self.skipped)
+        return (cell for cell in cells if not is_gap_cell(cell, self._gap_words))
 
     def _most(self, sample: Sequence[Cell], some: Sequence[Cell]) -> bool:
         """Say whether `some` cells fill half of the sample's rows, or are most of its cells."""
@@ -166,7 +170,7 @@ class ColumnSurvey:
         return self._stop(self.cells[row], cause, mend, **best)
 
     def _dates(self, first: Cell, order: str | None) -> tuple[NumberColumn, Reading]:
-        if not self.asked and match_cell(r"\d+\D\d+", first) and not is_number_cell(first):
+        if not self.asked and all(map(_is_season, self._filled())):
             use = f"count it in days with {as_settings(include=[self.name])}"
             raise self._stop(first, "could be a date's month, or a level such as a season", use)
         if not self.asked:
@@ -204,7 +208,7 @@ class ColumnSurvey:
         ):
             return None
         unit = Counter(units.values()).most_common(1)[0][0]
-        plain = not unit and not any("(" in str(cell) for cell in units)
+        plain = not unit and not any("(" in str(cell) for cell in self.counts)
         column = NumberColumn(self.name, unit=None if plain else unit)
         reading = column.read(self.table, self.name, self.missing, learning=True)
         for cell in self.counts if unit else ():
@@ -242,11 +246,15 @@ class ColumnSurvey:
         if len(distinct) < 3 or not all(map(float.is_integer, distinct)):
             return
         sized = len(filled) >= _FILE_OF_SOME_SIZE
-        if _seldom_repeat(len(distinct), len(filled)) and (named_id or (named_serial and sized)):
+        # Serial numbers, of which some may have been deleted.
+        is_run = sized and len(distinct) == len(filled) > (max(distinct) - min(distinct)) / 2
+        # "Number" alone may be a count, and so may "employee number" if its values repeat.
+        of_things = not _NUMBERED_THINGS.isdisjoint(words) and len(distinct) > 0.9 * len(filled)
+        if (named_id and _seldom_repeat(len(distinct), len(filled))) or (
+            named_serial and sized and (is_run or of_things)
+        ):
             raise LeftOut("an identifier", "include")
-        # Serial numbers, of which some may have been deleted; but a short run may be ages or years.
-        is_run = len(distinct) == len(filled) > (max(distinct) - min(distinct)) / 2
-        is_serial = is_run and sized and not alone and (min(distinct) <= 1 or len(filled) > 150)
+        is_serial = is_run and not alone and (min(distinct) <= 1 or len(filled) > _LONGEST_SCALE)
         if is_code or is_serial:
             use = f"use it as a number with {as_settings(include=[self.name])}"
             raise self._stop(first, "looks like an identifier, not a quantity", use)
@@ -316,6 +324,11 @@ def _are_mixed_codes(numbers: Collection[Cell], others: Sequence[Cell]) -> bool:
     codes = [cell for cell in others if match_cell(r"[^\W\d].*\d{3}.*", cell)]
     many = len(codes) > max(MANY_LABELS, len(numbers) / 10)
     return many and all(str(cell).strip().isalnum() for cell in numbers)
+
+
+def _is_season(cell: Cell) -> bool:
+    years = match_cell(r"(\d{4})[-/](\d\d)", cell)
+    return bool(years and (int(years[1]) + 1) % 100 == int(years[2]))
 
 
 def _are_packed_dates(values: Sequence[float]) -> bool:

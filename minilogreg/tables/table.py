@@ -29,8 +29,9 @@ class Conventions:
         self.header_line: int | None = None
         self.header_looks_like_data = False
         self.trimmed = False  # whether cells have lost their leading spaces
-        self.shown: dict[str, str] = {}  # the decimal mark or date order that a column has shown
-        self.assumed: dict[str, str] = {}  # the model's, where it was used for want of that
+        self.shown: dict[str, str] = {}  # the decimal mark that a column has shown
+        self.orders: dict[str, str] = {}  # the order that a column of dates has shown
+        self.assumed: dict[str, str] = {}  # the model's mark or order, used for want of those
 
 
 class Table:

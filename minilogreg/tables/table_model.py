@@ -379,7 +379,8 @@ def _separation_in_table(error: SeparationError, data: TableTraining) -> str:
     remedies.append(data.roles.how_to_leave_out(blamed))
     cause = str(error).rpartition("; ")[0]
     message = "\n".join([f"{cause}; {', or '.join(remedies)}", *lines])
-    way_on: dict[str, Any] = {"firth": True} if two else {"l2": "auto"}
+    # Firth's method keeps the tests, but is slow where every row is separated.
+    way_on: dict[str, Any] = {"firth": True} if two and error.kind != "complete" else {"l2": "auto"}
     return with_way_on(message, **way_on)
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import repeat
-from math import fsum
+from itertools import filterfalse, repeat
+from math import fsum, isnan
 
 from ..inputs.columns import mean_and_deviation
 from ..inputs.labels import why_not_classes
@@ -116,8 +116,8 @@ class Roles:
         self.reference = {table.find(str(k)): v for k, v in (settings.reference or {}).items()}
         self.categorical = [*find_all(settings.categorical), *table.categories]
         self.named = settings.features is not None
-        self.features = self.asked = find_all(_as_name_list(settings.features))
-        self.asked += [name for name in find_all(settings.include) if name not in self.asked]
+        self.asked = find_all([*_as_name_list(settings.features), *_as_name_list(settings.include)])
+        self.features = self.asked
         if not self.named:
             others = {*self.of.values(), *find_all(settings.exclude)}
             self.features = _usable_columns(table, others, self.asked, notes)
@@ -261,6 +261,7 @@ class _ColumnTyping:
         self.weights: list[float] | None = None
         self._numbers: dict[str, tuple[NumberColumn, Reading]] = {}
         self._texts: dict[str, set[str]] = {}  # the words that are gaps in each
+        self._among_numbers: dict[str, bool] = {}  # whether each word such as NA is found there
         self._faults: list[TableFault] = []
         self._leave_out_rows()
         if self.account.used:
@@ -350,7 +351,9 @@ class _ColumnTyping:
         return [i for i, cell in enumerate(column.cells) if cell in blanks] if blanks else []
 
     def _is_gap_elsewhere(self, word: str) -> bool:
-        return word in self.missing or is_gap_among_numbers(self.table, word)
+        if word not in self._among_numbers:
+            self._among_numbers[word] = is_gap_among_numbers(self.table, word)
+        return self._among_numbers[word]
 
     def _type_features(self) -> None:
         marks = {r.convention for c, r in self._numbers.values() if c.kind == "number"} - {""}
@@ -377,7 +380,8 @@ class _ColumnTyping:
             column.order, column.declared = reading.convention, False
         else:
             column.decimal = reading.convention or usual_mark
-            column.is_flag = all(x in (0.0, 1.0) for x in values if x == x)
+            others = filterfalse({0.0, 1.0}.__contains__, values)
+            column.is_flag = all(map(isnan, others))
         self.columns.append(column)
         self.values.append(values)
 
