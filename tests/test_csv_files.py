@@ -61,6 +61,7 @@ SAVED_AS = {
     "R's write.table, named rows and spaces": as_csv(
         [HEADER, *([f"car {i}", *row] for i, row in enumerate(ROWS))], " ", quoting=csv.QUOTE_ALL
     ),
+    "R's write.table, tabs and no quotes": as_csv([HEADER, *INDEXED[1:]], "\t"),
     "pandas' index": as_csv(INDEXED),
     "pandas' index, saved again": "Unnamed: 0" + as_csv(INDEXED),
     "target in capitals": CLEAN.replace("ill", "ILL"),

@@ -147,6 +147,11 @@ def test_every_faulty_column_is_in_one_message(tmp_path):
     assert run_json(*pasted(message))["rows_used"] == 27
 
 
+def test_a_bound_is_never_offered_as_a_gap(tmp_path):
+    message = refusal(*fit_words(tmp_path, with_column("age", [*range(60, 90), "90+"])))
+    assert '"90+"' in message and "--missing" not in message
+
+
 def test_very_many_small_levels_are_named_before_any_fit(tmp_path):
     rows = [[*row, f"name {i % 120}"] for i, row in enumerate(ROWS * 40)]
     message = refusal(*fit_words(tmp_path, as_csv([[*HEADER, "surname"], *rows])))
@@ -188,6 +193,7 @@ def test_each_remedy_for_separation_works(tmp_path, classes):
         ["Apr", "Jun", "May"],
         ["<1 year", "1-2 years", "3 years", "10+ years"],
         ["Q1", "Q2", "Q3"],
+        ["2020Q1", "2020Q2", "2020Q3"],
     ],
 )
 def test_ordinary_levels_are_categories(tmp_path, levels):

@@ -53,6 +53,7 @@ def test_every_kind_of_records_gives_the_same_fit():
         [{**row, "dose": Decimal(row["dose"])} for row in RECORDS] + [{"ill": "no"}],
         frame,
         selected,
+        frame.to_records(index=False),
         [make_dataclass("Case", HEADER)(*row) for row in ROWS],
         pa.Table.from_pandas(frame),
         pa.RecordBatch.from_pylist(RECORDS),

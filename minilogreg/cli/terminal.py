@@ -37,8 +37,7 @@ class ProgressLine:
     def __exit__(self, *error: object) -> None:
         self._tick_every(0.0)
         if self._width:
-            # Two more, for the ^C that a terminal echoes.
-            self._write("\r" + " " * (self._width + 2) + "\r")
+            self._write("\r" + " " * self._width + "\r")
 
     def _tick_every(self, seconds: float) -> None:
         if self._enabled:
@@ -63,7 +62,7 @@ class ProgressLine:
                 self._width
             )
             self._width = len(text)
-            self._write("\r" + text)
+            self._write(f"\r{text}\r")  # so that a note is written over it
 
     def _write(self, text: str) -> None:
         self._enabled = False  # a tick must not print in the midst of this

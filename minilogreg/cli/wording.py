@@ -19,7 +19,7 @@ _SETTING = (
     rf"|\{{{_QUOTED}: (?:{_QUOTED}|[\w.+-]+)\}}|True|False|\d+(?:\.\d+)?)"
 )
 # Names that are no English words, and so are settings wherever they stand.
-_BARE_NAMES = ("l1", "l2", "firth", "trials", "header_line", "sample_weight")
+_BARE_NAMES = ("l1", "l2", "firth", "header_line", "sample_weight")
 # Users' text comes first, so that it is passed over: an indented line, or a value in quotes.
 # An estimator's message does not escape a quote within a name, so one ends only before a pause.
 _PARTS = (

@@ -33,7 +33,7 @@ _UNIT_SIGN = r"[%‰°$£¥¢฿\u20a0-\u20c0]"
 _QUANTITY_PATTERN = rf"""(?x) (?P<sign> [-+]? ) \s*
     (?P<before> [a-z]{{0,2}}{_UNIT_SIGN} | usd|eur|gbp|chf|jpy|cny|inr|cad|aud|kr\.?|rs\.? )? \s*
     (?P<digits> -? [.,]?\d (?: [\d.,'’\s]*\d )? (?: e[-+]?\d+ )? )
-    (?P<after> \s* (?: {_UNIT_SIGN} | [^\W\d_] ) [^\s\d]{{0,15}} [23]? )?
+    (?P<after> \s* (?: {_UNIT_SIGN} | [^\W\d_] ) [^\s\d]{{0,15}} (?: (?<=m) [23] )? )?
 """
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {m[:n]: k for k, m in enumerate(_MONTHS.split(), 1) for n in (3, 4, len(m))}

@@ -176,9 +176,11 @@ class CsvReader:
             raise InputError(f"line {line}: {fault}{hint}")
         if like_data:
             self._layout_notes.append(f"line {line} looks like data; {NO_HEADER_HINT}")
-        # R's write.table starts each row with a quoted name of its own, which the header omits.
-        names = {row[0] for i, row in sample if self._pending[i][0] == '"' and row[-1]}
-        if quoted and len(names) == len(rows) and set(map(len, rows)) == {len(cells) + 1}:
+        # R's write.table starts each row with a name of its own, which the header omits. Without
+        # its quotes, only tabs rule out that the cell too many comes from a delimiter in the text.
+        tabs = self._delimiter == "\t"
+        names = {row[0] for i, row in sample if row[-1] and (tabs or self._pending[i][0] == '"')}
+        if (quoted or tabs) and len(names) == len(rows) and {*map(len, rows)} == {len(cells) + 1}:
             self.names.insert(0, "")
 
     def _split_plain(self, lines: list[str]) -> Block | None:

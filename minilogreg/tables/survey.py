@@ -159,10 +159,11 @@ class ColumnSurvey:
         return self.table.fault(row, self.name, message, **best)
 
     def _stop_at_stray(self, reading: Reading, row: int, cause: str) -> TableFault:
-        """Offer to count the strays as gaps, if they are a few words."""
+        """Offer to count the strays as gaps, if they are a few words and say nothing of a size."""
         strays = (str(self.cells[i]).strip() for i in reading.strays if i not in self.skipped)
         words = list(dict.fromkeys(strays))
-        if len(words) > _FEW_LEVELS or any(map(split_quantity, words)):
+        bounds = (match_cell(f"{_BAND_PATTERN}|{_LIMIT_PATTERN}", word) for word in words)
+        if len(words) > _FEW_LEVELS or any(map(split_quantity, words)) or any(bounds):
             return self._stop(self.cells[row], cause, "correct it")
         mend = f"correct it, or count it as a gap with {as_settings(missing=words)}"
         is_error = cell_word(words[0]) in SPREADSHEET_ERRORS

@@ -221,6 +221,7 @@ def table_from(records: Any, sparse: bool = False, order: Sequence[str] = ()) ->
             "column to value, a data frame, or read_csv(path)"
         )
     given = records.tolist() if hasattr(records, "tolist") else list(records)
+    order = getattr(getattr(records, "dtype", None), "names", None) or order  # numpy's records
     rows = [_as_mapping(row, i, given[0], order) for i, row in enumerate(given)]
     if sparse:
         return _SparseTable(rows)
@@ -237,7 +238,7 @@ def _as_mapping(row: Any, i: int, first: Any, order: Sequence[str]) -> Any:
         _names_of_keys(keys)  # a database's join may repeat one
         return {key: row[key] for key in keys}
     if hasattr(row, "__dataclass_fields__"):
-        return {name: getattr(row, name) for name in row.__dataclass_fields__}
+        return {name: getattr(row, name, None) for name in row.__dataclass_fields__}
     if hasattr(row, "_fields"):
         return dict(zip(row._fields, row))
     row = row.tolist() if hasattr(row, "tolist") else row
