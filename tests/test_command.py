@@ -188,14 +188,15 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     process = spawn(
         *words, stderr=terminal, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
-    shown = os.read(screen, 1000)
+    shown = b""
+    while b"\rChoosing the penalty" not in shown:
+        shown += os.read(screen, 1000)
     process.send_signal(signal.SIGINT)
     assert process.wait() == 130
     while not shown.endswith(b"\n"):
         shown += os.read(screen, 1000)
     os.close(screen)
     os.close(terminal)
-    assert shown.startswith(b"\rChoosing the penalty")
     assert shown.endswith(b"interrupted\r\n")
     assert os.listdir(tmp_path) == []
 

@@ -27,7 +27,7 @@ class ProgressLine:
     def __init__(self, label: str, enabled: bool = True) -> None:
         self._label, self._state, self._width = label, "...", 0
         self._enabled = enabled and sys.stderr.isatty()
-        self._start = monotonic()
+        self._start, self._writing = monotonic(), False
         self._next_draw = self._start + 0.2
 
     def __enter__(self) -> ProgressLine:
@@ -57,7 +57,7 @@ class ProgressLine:
             self._draw()
 
     def _draw(self) -> None:
-        if self._enabled:
+        if self._enabled and not self._writing:
             text = f"{self._label}{self._state} {monotonic() - self._start:.0f} s".ljust(
                 self._width
             )
@@ -65,6 +65,6 @@ class ProgressLine:
             self._write(f"\r{text}\r")  # so that a note is written over it
 
     def _write(self, text: str) -> None:
-        self._enabled = False  # a tick must not print in the midst of this
+        self._writing = True  # a tick must not print in the midst of this
         print(text, end="", file=sys.stderr, flush=True)
-        self._enabled = True
+        self._writing = False
