@@ -59,6 +59,14 @@ def test_the_loans_match_r_however_they_are_saved(tmp_path, text):
     assert model.predict_proba(read_csv(LOANS)) == model.predict_proba(read_csv(words[1]))
 
 
+def test_the_report_lists_the_columns_left_out_and_owns_up_to_filling(tmp_path):
+    data, page = write(tmp_path, LOANS.read_text().replace("7.37%", "")), tmp_path / "report.html"
+    run("fit", data, "--target", "defaulted", "--fill", "--report", page)
+    text = page.read_text(encoding="utf-8")
+    for words in ("--include loan_id", "--categorical reference", "errors are too small"):
+        assert words in text
+
+
 def test_new_rows_are_read_in_the_column_s_unit():
     model = TableModel("defaulted", ["amount", "rate"]).fit(read_csv(LOANS))
     pairs = [("$7,025", "7%"), (7025, 7), ("7025", "7.0 %"), (7025, "0.07"), ("€7,025", 7)]

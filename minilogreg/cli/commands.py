@@ -35,9 +35,6 @@ def fit_command(path: str, options: CommandOptions) -> None:
     with ProgressLine("Computing the intervals"):
         summary = model.summary(**_options_among(options, "robust ci level"))
     summary.notes[:] = map(in_options, summary.notes)
-    summary.preamble[:] = [
-        in_options(line) if line.startswith(LEFT_OUT_HEADING) else line for line in summary.preamble
-    ]
     validation = None
     if "cv" in options or "report" in options:
         with ProgressLine("Cross-validating") as progress:
@@ -80,7 +77,8 @@ def _fit_model(path: str, options: CommandOptions) -> TableModel:
             return model.fit(tables.pop(), progress)
     finally:
         model.notes_[:] = map(in_options, model.notes_)
-        print_notes(model.notes_)
+        # The heading of the table lists the columns left out.
+        print_notes(note for note in model.notes_ if not note.startswith(LEFT_OUT_HEADING))
 
 
 def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:

@@ -58,9 +58,8 @@ class ProgressLine:
 
     def _draw(self) -> None:
         if self._enabled and not self._writing:
-            text = f"{self._label}{self._state} {monotonic() - self._start:.0f} s".ljust(
-                self._width
-            )
+            seconds = monotonic() - self._start
+            text = f"{self._label}{self._state} {seconds:.0f} s".ljust(self._width)
             self._width = len(text)
             self._write(f"\r{text}\r")  # so that a note is written over it
 

@@ -107,6 +107,7 @@ class TableModel(TableSettings):
         self.rows_ = data.account
         for name, (reason, setting) in data.left_out.items():
             self.left_out_[name] = f"{reason}; {as_settings(**{setting: [name]})} uses it"
+            self.notes_.append(f"{LEFT_OUT_HEADING}{quote_cell(name)}, {self.left_out_[name]}.")
         settings: dict[str, Any] = {"l2": self.l2, "l1": self.l1, "firth": self.firth}
         choice = None
         if "auto" in (self.l1, self.l2):
@@ -290,7 +291,7 @@ class TableModel(TableSettings):
         units += [f"{c.name} in days since 1970" for c in numbers if c.kind == "date"]
         lines += [f"Reference levels: {', '.join(levels)}."] * bool(levels)
         lines += [f"Units: {', '.join(units)}."] * bool(units)
-        lines += [f"{LEFT_OUT_HEADING}{quote_cell(k)}, {why}." for k, why in self.left_out_.items()]
+        lines += [note for note in self.notes_ if note.startswith(LEFT_OUT_HEADING)]
         if choice := self.penalty_choice_:
             lines.append(
                 f"{choice.penalty}={choice.best:g} was chosen by cross-validated log-loss."
