@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import fsum
-from operator import add
+from operator import add, gt
 
 from .fitting.estimates import AliasWarning, Estimates, at_origin
 from .fitting.optimum import find_optimum
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Sequence
     from typing import Any
 
+    from .fitting.limit import Constraint
     from .inference.figures import Inference
     from .inference.summary import Summary
 
@@ -106,8 +107,8 @@ class LogisticRegression(Classifier):
         check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
         settings = self.checked_settings()
         training = TrainingSet(X, y, sample_weight, self.class_weight, offset, trials)
-        fit = find_optimum(training, settings, start._as_start(training) if start else None)
-        found, data = Estimates(fit, settings), training.data
+        found = self._estimate(training, settings, start._as_start(training) if start else None)
+        fit, data = found.fit, training.data
         if found.aliased:
             _warn_of_aliasing([data.names[j] if data.names else j for j in found.aliased])
         self.restore(
@@ -125,6 +126,9 @@ class LogisticRegression(Classifier):
         self.n_iter_, self.loss_history_ = len(fit.history) - 1, fit.history
         self._estimates: Estimates | None = found
         return self
+
+    def _estimate(self, training: TrainingSet, settings: Settings, start: Any) -> Estimates:
+        return Estimates(find_optimum(training, settings, start), settings)
 
     def checked_settings(self) -> Settings:
         """Return the settings as a fit uses them, or refuse them."""
@@ -309,6 +313,56 @@ class LogisticRegression(Classifier):
         if (len(self._classes), len(self.centres_)) != shape:
             return None
         return self._scorer.coef, self.centred_intercept_, self.centres_
+
+
+class LimitRegression(LogisticRegression):
+    """The same model, but that separation in at most half the rows gives the likelihood's limit.
+
+    `separated_rows_` has those rows' places. Only a row that keeps all `constraints_` has a score;
+    `coef_` is good for scoring those alone, and `summary` says which coefficients are determined.
+
+    >>> model = LimitRegression().fit([[0], [0], [0], [0], [1]], list("nnnyy"))
+    >>> [term.status for term in model.summary().terms], model.separated_rows_
+    (['estimated', '+inf'], [4])
+    >>> model.undetermined([[0], [1]]), round(model.predict_proba([[0]])[0][1], 6)
+    ([False, True], 0.25)
+    """
+
+    constraints_: Sequence[Constraint] = ()
+    separated_rows_: Sequence[int] = ()
+
+    def _estimate(self, training: TrainingSet, settings: Settings, start: Any) -> Estimates:
+        from .fitting.limit import find_limit
+
+        return find_limit(training, settings, start)
+
+    def fit(self, *data: Any, **more: Any) -> LimitRegression:
+        """Fit as `LogisticRegression` does, and return the model."""
+        super().fit(*data, **more)
+        self.constraints_ = getattr(self._estimates, "constraints", [])
+        self.separated_rows_ = getattr(self._estimates, "rows", [])
+        return self
+
+    def undetermined(self, X: Any) -> list[bool]:
+        """Say of each row whether its score rests on a term that has no estimate."""
+        self._require_fit()
+        own, zeros = self._scorer, [0.0] * self.n_features_in_
+        rules = self.constraints_
+        if not rules:
+            return [False] * len(own.scores(X)[0])
+        weights = [[rule.weights.get(j, 0.0) for j in range(len(zeros))] for rule in rules]
+        gaps = Scorer(weights, [-rule.value for rule in rules], zeros, own.names, own.sparse)
+        slacks = [rule.slack for rule in rules]
+        return [any(map(gt, map(abs, row), slacks)) for row in zip(*gaps.scores(X))]
+
+    def _scores(self, X: Any, offset: Any) -> Matrix:
+        undetermined = self.undetermined(X) if self.constraints_ else []
+        if any(undetermined):
+            raise InputError(
+                f"X, row {undetermined.index(True)}: its score rests on an infinite term; leave "
+                "the row out, or fit with a penalty (l2)"
+            )
+        return super()._scores(X, offset)
 
 
 def _warn_of_aliasing(columns: Sequence[object]) -> None:

@@ -37,16 +37,24 @@ def find_optimum(training: TrainingSet, settings: Settings, start: Model | None 
     problem = problem_of(
         training, settings, standard=settings.tol is not None or settings.solver != "gd"
     )
+    try:
+        return optimum_of(problem, settings, start)
+    except Separated as verdict:
+        raise _refusal(problem, verdict) from None
+
+
+def optimum_of(problem: Problem, settings: Settings, start: Model | None) -> Fit:
+    """Return the fit, converged or not, or raise Separated."""
     if settings.tol and problem.unpenalised and (settings.first_order or problem.is_penalised):
         # Only Newton's steps on the unpenalised columns alone can tell separation from slowness.
-        free = _unless_separated(problem.only(problem.unpenalised), Settings(), None).problem
+        free = follow_routes(problem.only(problem.unpenalised), Settings()).problem
         problem = problem.only({*problem.used} - {*problem.unpenalised} | {*free.used})
     if settings.tol and settings.solver == "gd":  # the textbook's, in the given units
-        problem = problem_of(training, settings, standard=False).only(problem.used)
+        problem = problem_of(problem.training, settings, standard=False).only(problem.used)
     theta = problem.theta_of(*start) if start and settings.tol else None
     if settings.firth and settings.tol:
         return _highest_maximum(problem, settings)
-    return _unless_separated(problem, settings, theta)
+    return follow_routes(problem, settings, theta)
 
 
 def follow_routes(
@@ -96,15 +104,12 @@ def _highest_maximum(problem: Problem, settings: Settings) -> Fit:
     return rival if rival.history[-1] < fit.history[-1] - 1e-9 else fit
 
 
-def _unless_separated(problem: Problem, settings: Settings, theta: Vector | None) -> Fit:
-    try:
-        return follow_routes(problem, settings, theta)
-    except Separated as verdict:
-        names = problem.training.data.names
-        columns = [names[j] if names else j for j in _separating_columns(problem, verdict)]
-        kind = "complete" if all(verdict.grows) else "quasi-complete"
-        message = f"{kind} separation: {_describe_separation(problem, verdict, columns)}"
-        raise SeparationError(message, kind=kind, columns=columns) from None
+def _refusal(problem: Problem, verdict: Separated) -> SeparationError:
+    names = problem.training.data.names
+    columns = [names[j] if names else j for j in _separating_columns(problem, verdict)]
+    kind = "complete" if all(verdict.grows) else "quasi-complete"
+    message = f"{kind} separation: {_describe_separation(problem, verdict, columns)}"
+    return SeparationError(message, kind=kind, columns=columns)
 
 
 def _separating_columns(problem: Problem, verdict: Separated) -> list[int]:

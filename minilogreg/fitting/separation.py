@@ -7,7 +7,7 @@ Newton's steps tend to such a direction, so they suggest it; the rows then confi
 
 from __future__ import annotations
 
-from itertools import compress, cycle
+from itertools import compress, count, cycle
 from math import inf
 from operator import not_, sub
 
@@ -33,6 +33,12 @@ class Separated(Exception):
     def __init__(self, problem: Problem, direction: Vector, grows: list[bool]) -> None:
         super().__init__()
         self.problem, self.direction, self.grows = problem, list(map(float, direction)), grows
+
+    def cells(self) -> set[tuple[int, int]]:
+        """Return the row, and the other class, of each margin that grows."""
+        labels, K = self.problem.training.labels, self.problem.n_classes
+        places = (divmod(place, len(labels)) for place in compress(count(), self.grows))
+        return {(i, (labels[i] + k + 1) % K) for k, i in places}
 
     def parts(self) -> dict[int, float]:
         """Return about how much each given column adds to a typical margin."""
@@ -81,7 +87,7 @@ def check_separation(problem: Problem, f: ElasticNetLoss, before: Point, after: 
         for _ in range(2):  # the second round recovers what forming H lost
             direction = list(map(sub, direction, H.solve(product(direction))))
         direction = f.zero_sum(direction)
-        signs = _signs_of_gains(f, direction)
+        signs = signs_of_gains(f, direction)
         if min(signs) == 0 and all(compress(signs, rising)):
             proofs.append(Separated(problem, direction, list(map(bool, signs))))
     if proofs:
@@ -95,7 +101,7 @@ def row_sizes(X: DenseDesign, direction: Vector) -> Vector:
     return [float(base + own) for own in X.mapped(abs).times(sizes)]
 
 
-def _signs_of_gains(f: ElasticNetLoss, direction: Vector) -> list[int]:
+def signs_of_gains(f: ElasticNetLoss, direction: Vector) -> list[int]:
     """Return 1, 0 or −1 for each margin that the direction raises, leaves or lowers."""
     sizes = row_sizes(f.X, [max(map(abs, d)) for d in zip(*f.rows_of(direction))])
     gains = map(float, margins_of(f, f.linear_scores(direction)))
@@ -119,6 +125,6 @@ def on_even_ground(f: ElasticNetLoss) -> ElasticNetLoss:
     Newton's steps from pointing the way.
     """
     sizes = row_sizes(f.X, [1 / size if size else size for size in f.X.typical_sizes()])
-    X = f.X.with_rows_scaled([1 / f.number(size) for size in sizes])
+    X = f.X.with_rows_scaled([1 / f.number(size or 1) for size in sizes])
     none, weights = [f.number(0)] * f.width, [1 / f.number(X.n_rows)] * X.n_rows
     return type(f)(X, f.family, weights, none, none, intercept=False)

@@ -134,7 +134,9 @@ class Covariance:
     """
 
     def __init__(self, fit: Fit, sampling: Sampling | None) -> None:
-        for self.digits in (digits for digits in (0, *DIGITS) if digits >= fit.digits):
+        # Decimals are made again from the problem, which knows nothing of a limit's lost classes.
+        more = () if hasattr(fit.problem.objective, "lost") else DIGITS
+        for self.digits in (digits for digits in (0, *more) if digits >= fit.digits):
             with objective_in(fit.problem, self.digits) as f:
                 scores = f.scores(list(map(f.number, fit.theta))) if self.digits else fit.scores
                 H = information(f, scores)

@@ -8,6 +8,7 @@ from operator import sub
 
 from ..fitting.estimates import Estimates
 from ..fitting.optimum import Fit, follow_routes
+from ..fitting.problem import Problem
 from ..fitting.training import Settings
 from ..inputs.columns import inner
 from ..inputs.settings import check_number, check_option, check_switch
@@ -45,6 +46,8 @@ class Inference:
     """A fit and what its rows are, from which every test and interval follows.
 
     `obstacle` says why there can be none, if that is so. `sampling` is set under a sandwich.
+    In the limit of a separated fit, `fit` has only the rows that the separation leaves open, and
+    `statuses` the class and column of each term without an estimate. `whole` has every row.
     """
 
     def __init__(
@@ -52,7 +55,9 @@ class Inference:
     ) -> None:
         check_option("weights", weights, (None, "counts", "sampling"))
         self.estimates, self.fit = estimates, estimates.fit
-        problem, settings = self.fit.problem, estimates.settings
+        self.whole: Problem = getattr(estimates, "whole", self.fit.problem)
+        self.statuses: dict[tuple[int, int], str] = getattr(estimates, "statuses", {})
+        problem, settings = self.whole, estimates.settings
         training, given = problem.training, problem.training.sample_weight
         sampled = bool(given) and weights == "sampling"
         self.facts = facts = {
@@ -79,7 +84,7 @@ class Inference:
         ]
         self.sampling = None
         if check_switch("robust", robust) or facts["sampled"] or facts["surveyed"]:
-            self.sampling = Sampling(problem, weights == "counts", *groups)
+            self.sampling = Sampling(self.fit.problem, weights == "counts", *groups)
         self.df = self.sampling.df if self.sampling else None
 
     @cached_property
@@ -90,26 +95,40 @@ class Inference:
         check_option("ci", ci, ("wald", "profile"))
         if check_number("level", level, positive=True) >= 1:
             raise InputError(f"level: got {level}; give a share below 1, such as 0.95")
-        problem, facts = self.fit.problem, self.facts
+        problem, facts = self.whole, self.facts
         # Without a penalty only differences between classes mean anything; give them as R does.
         against_first = problem.n_classes == 2 or not facts["penalised"]
         rows_used = len(set(problem.training.origins))
         summary = Summary(problem.training.classes, against_first, rows_used, float(level))
-        summary.objective = self.fit.history[-1]
-        summary.terms = self._terms(intercepts, against_first)
+        summary.objective = self.fit.history[-1] * self._open_share()
+        terms = self._terms(intercepts, against_first)
+        summary.terms = list(terms.values())
+        summary.separated_rows = list(getattr(self.estimates, "rows", ()))
         if self.obstacle:
             noted = (_NOTES[key] for key in ("firth", "fractional") if facts[key])
             summary.notes = [self.obstacle, *noted]
         else:
             summary.notes = [note for key, note in _NOTES.items() if facts[key]]
-            self._add_uncertainty(summary, ci)
+            self._add_uncertainty(summary, terms, ci)
         if self.estimates.aliased:
             summary.notes.append("An aliased term is constant or a combination of earlier ones.")
+        if self.statuses:
+            count = len(summary.separated_rows)
+            summary.notes.append(
+                f"Separation: the terms without a number rule out a class in {count:,} of the rows."
+                " The other terms are exact in that limit. For finite estimates set a penalty (l2)"
+                + (" or use Firth's method (firth)." if problem.n_classes == 2 else ".")
+            )
         if not facts["undeclared"] and not facts["sampled"]:
             self._add_likelihood(summary)
         return summary
 
-    def _terms(self, intercepts: Vector, against_first: bool) -> list[Term]:
+    def _open_share(self) -> float:
+        """Return the share of the weight that `fit` has. The other rows have a loss of 0."""
+        part = self.fit.problem
+        return 1.0 if part is self.whole else part.total_weight / self.whole.total_weight
+
+    def _terms(self, intercepts: Vector, against_first: bool) -> dict[tuple[int, int], Term]:
         problem, coef, aliased = self.fit.problem, self.estimates.coef, set(self.estimates.aliased)
         data, classes = problem.training.data, problem.training.classes
         names = [str(name) for name in data.names or (f"x{j}" for j in range(len(coef[0])))]
@@ -117,13 +136,13 @@ class Inference:
         if against_first and len(rows) > 1:
             rows = [list(map(sub, row, rows[0])) for row in rows[1:]]
         names.append("(intercept)")
-        return [
-            Term(label, names[j], row[j], j in aliased)
-            for label, row in zip(classes[-len(rows) :], rows)
+        return {
+            (k, j): Term(classes[k], names[j], row[j], j in aliased, self.statuses.get((k, j)))
+            for k, row in enumerate(rows, len(classes) - len(rows))
             for j in range(-problem.intercept, len(coef[0]))
-        ]
+        }
 
-    def _add_uncertainty(self, summary: Summary, ci: str) -> None:
+    def _add_uncertainty(self, summary: Summary, terms: dict[Any, Term], ci: str) -> None:
         if ci == "profile" and (self.sampling or self.fit.problem.n_classes > 2):
             raise InputError(
                 "ci: profile intervals need two classes and a true likelihood, so no robust "
@@ -137,18 +156,19 @@ class Inference:
 
             firth = self.estimates.settings.firth
             reaches = profile_limits(self.fit, self.covariance.digits, firth, errors, z)
-        estimated = [term for term in summary.terms if not term.aliased]
-        for term, root, reach in zip(estimated, roots, reaches):
-            term.set_uncertainty(root, reach, self.df)
+        for key, root, reach in zip(self.covariance.roots, roots, reaches):
+            if key not in self.statuses:
+                terms[key].set_uncertainty(root, reach, self.df)
         summary.errors = "robust (HC0)" if self.sampling else "model-based"
         summary.errors = summary.errors if self.df is None else "design-based"
         summary.ci, summary.design_df = ci, self.df
 
     def _add_likelihood(self, summary: Summary) -> None:
         """Add the deviances and, at an unpenalised optimum, what is built on them. [INF-3]"""
-        problem, training = self.fit.problem, self.fit.problem.training
+        problem, training = self.whole, self.whole.training
         N, K = problem.total_weight, problem.n_classes
-        loss, null_loss = problem.mean_loss(self.fit.scores), _null_loss(self.fit)
+        loss = self.fit.problem.mean_loss(self.fit.scores) * self._open_share()
+        null_loss = _null_loss(problem)
         counts = dict(zip(training.origins, training.sample_weight or ()))
         summary.observations = fsum(counts.values()) or summary.rows_used
         if training.trials:
@@ -191,9 +211,8 @@ def _require_mean_of_one(weights: Vector) -> None:
         )
 
 
-def _null_loss(fit: Fit) -> float:
+def _null_loss(problem: Problem) -> float:
     """Return the mean loss of the intercepts alone or, without them, of θ = 0. Any offset stays."""
-    problem = fit.problem
     if not problem.intercept:
         return problem.value_at_zero
     if problem.training.offset:

@@ -17,18 +17,25 @@ if TYPE_CHECKING:
 
 
 class Term:
-    """One coefficient, of the class `label`."""
+    """One coefficient, of the class `label`.
 
-    def __init__(self, label: Any, name: str, coef: float, aliased: bool = False) -> None:
+    Its `status` is "estimated" or "aliased"; or, under separation, its `limit`: "+inf", "-inf" or
+    "not_estimable". Then `coef` is None.
+    """
+
+    def __init__(
+        self, label: Any, name: str, coef: float, aliased: bool = False, limit: str | None = None
+    ) -> None:
         self.label = label
         self.name = name
-        self.coef = coef
+        self.status = limit or ("aliased" if aliased else "estimated")
+        self.coef: Any = None if limit else coef
         self.std_err: float | None = None
         self.z: float | None = None
         self.p_value: float | None = None
         self.ci_low: float | None = None
         self.ci_high: float | None = None
-        self.odds_ratio = None if aliased else _exp_or_inf(coef)
+        self.odds_ratio = None if aliased or limit else _exp_or_inf(coef)
         self.odds_low: float | None = None
         self.odds_high: float | None = None
         self.aliased = aliased
@@ -61,6 +68,7 @@ class Summary:
         self.classes = list(classes)
         self.reference_class = classes[0] if against_first else None
         self.rows_used = rows_used
+        self.separated_rows: list[int] = []  # those in which a class is ruled out, by place
         self.observations: float | None = None  # the sum of the counts
         self.objective: float | None = None
         self.log_likelihood: float | None = None
@@ -163,9 +171,10 @@ class Summary:
         for term in self.terms:
             cells = [_cell(key, getattr(term, key)) for key in headings]
             limits = [_odds_cell(end) for end in (term.ci_low, term.ci_high) if end is not None]
-            cells += [_odds_cell(term.coef), " to ".join(limits)][: len(odds)]
-            if term.aliased:
-                cells = ["aliased"] + [""] * (len(cells) - 1)
+            if term.status == "estimated":
+                cells += [_odds_cell(term.coef), " to ".join(limits)][: len(odds)]
+            else:
+                cells = [term.status.replace("_", " ")] + [""] * (len(cells) + len(odds) - 1)
             rows.append([str(term.label), term.name][-words:] + cells)
         return text_table(rows, words)
 
