@@ -53,7 +53,10 @@ def better_basis(problem: Problem) -> Basis:
     chosen = [features[m] for m in weak]
     free = {ONES, *problem.unpenalised}
     directions, aliased, needs_digits = {}, set(), False
-    for j, v, size in _rests(f.X.select(weak), [each.source in free for each in chosen]):
+    for j, v, size in _rests(
+        f.X if len(weak) == f.width and weak == sorted(weak) else f.X.select(weak),
+        [each.source in free for each in chosen],
+    ):
         if v is None:
             aliased.add(chosen[j].source)
         elif not chosen[j].l1:

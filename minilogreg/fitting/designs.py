@@ -1,4 +1,4 @@
-"""Other forms of the reference's design matrix: faster dense ones, and a sparse one."""
+"""The reference's design matrix with more operations, and faster forms of its products."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ def gatherer(indices: Sequence[int]) -> Callable[[Sequence[float]], Sequence[flo
 class DenseDesign(Design):
     """The reference's design, with its own products, from which others can be derived."""
 
+    is_dense = True
+
     @cached_property
     def rows(self) -> list[tuple[float, ...]]:
         return list(zip(*self.columns)) or [()] * self.n_rows
@@ -51,6 +53,9 @@ class DenseDesign(Design):
 
     def select(self, indices: Sequence[int]) -> DenseDesign:
         return self.with_columns([self.columns[j] for j in indices])
+
+    def take(self, rows: Sequence[int]) -> DenseDesign:
+        return type(self)(list(map(gatherer(rows), self.columns)), len(rows))
 
     def mapped(self, function: Callable[[float], float]) -> DenseDesign:
         """Return the matrix of f(xᵢⱼ), for an f with f(0) = 0."""
@@ -88,7 +93,7 @@ class SumprodDesign(DenseDesign):
 
     def gram(self, v: Sequence[float]) -> Matrix:
         weighted = enumerate(products(v, column) for column in self.columns)
-        return _symmetric([[inner(a, b) for b in self.columns[: j + 1]] for j, a in weighted])
+        return symmetric([[inner(a, b) for b in self.columns[: j + 1]] for j, a in weighted])
 
 
 class CosineDesign(SumprodDesign):
@@ -119,7 +124,7 @@ class CosineDesign(SumprodDesign):
             roots = list(map(sqrt, v[start : start + GRAM_BLOCK]))
             part = _lower_gram([tuple(map(mul, roots, column)) for column in unread])
             lower = [list(map(add, *pair)) for pair in zip(lower, part)] if lower else part
-        return _symmetric(lower)
+        return symmetric(lower)
 
 
 def _squared_norms(vectors: Iterable[Sequence[float]]) -> Vector:
@@ -132,7 +137,10 @@ def _by_cosines(vectors: Sequence[Sequence[float]], squares: Vector, v: Sequence
     if size < 1e-300:  # too small to rescale
         return [inner(vector, v) for vector in vectors]
     factor = sqrt(len(v)) / size  # to entries of about 1, like the vectors'
-    u, square, half = tuple([x * factor for x in v]), float(len(v)), 0.5 / factor
+    if 1 / LIKE_NORMS < factor < LIKE_NORMS:
+        u, square, half = tuple(v), size * size, 0.5
+    else:
+        u, square, half = tuple([x * factor for x in v]), float(len(v)), 0.5 / factor
     return [(own + square - d * d) * half for own, d in zip(squares, map(dist, vectors, repeat(u)))]
 
 
@@ -156,71 +164,6 @@ def _lower_gram(columns: list[tuple[float, ...]]) -> Matrix:
     return lower
 
 
-class SparseDesign(DenseDesign):
-    """X, with `columns` holding the non-zeros and `places` the rows that they stand in."""
-
-    def __init__(
-        self, columns: Sequence[Sequence[float]], places: Sequence[Sequence[int]], n_rows: int
-    ) -> None:
-        super().__init__(columns, n_rows)
-        self.places = places
-        self._gathers = [gatherer(rows) for rows in places]
-
-    @cached_property
-    def transposed(self) -> SparseDesign:
-        values: Matrix = [[] for _ in range(self.n_rows)]
-        places: list[list[int]] = [[] for _ in range(self.n_rows)]
-        for j, (column, rows) in enumerate(zip(self.columns, self.places)):
-            for i, x in zip(rows, column):
-                values[i].append(x)
-                places[i].append(j)
-        return SparseDesign(values, places, len(self.columns))
-
-    def times(self, w: Sequence[float]) -> Vector:
-        return self.transposed.transposed_times(w)
-
-    def transposed_times(self, r: Sequence[float]) -> Vector:
-        return [inner(column, gather(r)) for column, gather in zip(self.columns, self._gathers)]
-
-    def term_sizes(self, r: Sequence[float]) -> Vector:
-        return [sum(map(abs, map(mul, x, at(r)))) for x, at in zip(self.columns, self._gathers)]
-
-    def gram(self, v: Sequence[float]) -> Matrix:
-        lower: Matrix = [[0] * (j + 1) for j in range(len(self.columns))]
-        for weight, values, places in zip(v, self.transposed.columns, self.transposed.places):
-            seen = []
-            for entry in zip(places, values):
-                seen.append(entry)
-                row, weighted = lower[entry[0]], weight * entry[1]
-                for k, x in seen:
-                    row[k] += weighted * x
-        return _symmetric(lower)
-
-    def quadratic_forms(self, A: Matrix) -> Vector:
-        rows = self.transposed
-        return [
-            inner(x, [inner(x, gather(A[j])) for j in places])
-            for x, places, gather in zip(rows.columns, rows.places, rows._gathers)
-        ]
-
-    def column(self, j: int) -> Sequence[float]:
-        values = dict(zip(self.places[j], self.columns[j]))
-        return list(map(values.get, range(self.n_rows), repeat(0)))
-
-    def with_columns(self, columns: Sequence[Sequence[float]]) -> DenseDesign:
-        return SparseDesign(columns, self.places, self.n_rows)
-
-    def select(self, indices: Sequence[int]) -> DenseDesign:
-        places = [self.places[j] for j in indices]
-        return SparseDesign([self.columns[j] for j in indices], places, self.n_rows)
-
-    def with_rows_scaled(self, factors: Sequence[float]) -> DenseDesign:
-        pairs = zip(self.columns, self._gathers)
-        return self.with_columns([products(gather(factors), x) for x, gather in pairs])
-
-    def with_cosines(self) -> DenseDesign:
-        return self
-
-
-def _symmetric(lower: Matrix) -> Matrix:
+def symmetric(lower: Matrix) -> Matrix:
+    """Return the symmetric matrix with this lower triangle."""
     return [row + [below[j] for below in lower[j + 1 :]] for j, row in enumerate(lower)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import fsum, isfinite
+from math import fsum, isfinite, sqrt
 from operator import add, sub
 
 from ..inputs.columns import dense_column, inner
@@ -19,6 +19,7 @@ from ..reference import (
     add_scaled,
     products,
     softmax,
+    spread,
 )
 from .optimum import Fit
 from .training import Settings
@@ -168,18 +169,21 @@ def _worst_row(fit: Fit, coef: Matrix, intercept: Vector, centres: Vector) -> tu
     usual: a quarter of a rounding of its terms.
     """
     training, n = fit.problem.training, fit.problem.n_rows
-    scores = Scorer(coef, intercept, centres, None, False).scores(training.data)
-    if training.offset:
-        scores = [list(map(add, scores[0], training.offset))]
     blur = [0.0] * n
     for j in fit.problem.used:
-        rounding = max(abs(row[j]) for row in coef) * EPSILON / 4
+        rounding, centre = max(abs(row[j]) for row in coef) * EPSILON / 4, centres[j]
         column = dense_column(training.data.columns[j], n)
-        blur = add_scaled(blur, rounding, [abs(x - centres[j]) for x in column])
-    first = [[0.0] * n] if len(scores) == 1 else []
-    errors = []
-    for given, right, e in zip(zip(*first, *scores), zip(*first, *fit.scores), blur):
+        if rounding * spread(column, centre) * sqrt(n) > NOISE_LIMIT / len(centres):
+            blur = [e + rounding * abs(x - centre) for e, x in zip(blur, column)]
+    # Eight such quarters are more than all the roundings, and p moves a quarter as far as z.
+    rows = [i for i, e in enumerate(blur) if 2 * e > PROMISE]
+    scores = Scorer(coef, intercept, centres, None, False).scores(training.data) if rows else []
+    if training.offset:
+        scores = [list(map(add, z, training.offset)) for z in scores]
+    first, worst = [0.0] if len(coef) == 1 else [], (min(2 * max(blur), PROMISE / 2), 0)
+    for i in rows:
+        given, right = (first + [z[i] for z in each] for each in (scores, fit.scores))
         top, p = right.index(max(right)), softmax(right)
-        blurred = softmax([z - e * (k == top) for k, z in enumerate(right)])
-        errors.append(max(*map(abs, map(sub, softmax(given), p)), p[top] - blurred[top]))
-    return max(errors), errors.index(max(errors))
+        blurred = softmax([z - blur[i] * (k == top) for k, z in enumerate(right)])
+        worst = max(worst, (max(*map(abs, map(sub, softmax(given), p)), p[top] - blurred[top]), i))
+    return worst

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain
 from math import sqrt
-from operator import sub
+from operator import neg, sub
 
 from ..inputs.columns import inner
 from ..inputs.limits import MAX_HESSIAN
@@ -29,6 +30,7 @@ REUSE = 0.1  # while no score moves further, every curvature is right to a facto
 CG_STEPS = 2000
 CG_PRODUCTS = 200  # about what the solves of one fit take
 FELT_PENALTY = 1e-8  # in standard units: one that bounds the condition number, and so CG's steps
+FEW_WEAK = 0.05  # the share of columns that may lack one: each costs CG about a step
 TINY = 1e-300  # the least number that is safely inverted
 
 
@@ -137,13 +139,18 @@ class HessianProduct:
         self.weighted = [products(f.weights, p) for p in self.p]
 
     def __call__(self, v: Vector) -> Vector:
-        moves = self.f.linear_scores(v)
-        if len(moves) > 1:  # (diag(p) − ppᵀ)u = p·(u − pᵀu)
-            mean = list(map(inner, zip(*self.p), zip(*moves)))
-            moves = [list(map(sub, u, mean)) for u in moves]
-        slopes = map(products, self.weighted, moves)
-        loss = [g for r in slopes for g in self.f.X.transposed_times(r)]
-        return add_scaled(loss, 1, products(self.f.l2, v))
+        X, rows = self.f.X, self.f.rows_of(v)
+        if len(rows) == 1:
+            loss = X.transposed_times(products(self.weighted[0], X.times(v)))
+        else:
+            # Only differences between classes count, and the slopes sum to zero: so the last
+            # class needs no pass of its own. (diag(p) − ppᵀ)u = p·(u − pᵀu).
+            moves = [X.times(list(map(sub, row, rows[-1]))) for row in rows[:-1]]
+            mean = list(map(inner, zip(*self.p[:-1]), zip(*moves)))
+            slopes = (products(p, map(sub, u, mean)) for p, u in zip(self.weighted, moves))
+            sums = list(map(X.transposed_times, slopes))
+            loss = [*chain(*sums), *map(neg, map(sum, zip(*sums)))]
+        return [g + l2 * x for g, l2, x in zip(loss, self.f.l2, v)]
 
     def own_curvatures(self) -> Matrix:
         """Return s·p·(1 − p), for each score."""
@@ -178,10 +185,14 @@ class Jacobi:
     def solve(self, r: Vector, inverse: Vector | None = None) -> Vector:
         """Return r divided by the diagonal. A 0 in `inverse` holds that coefficient still."""
         f, z = self.f, []
-        rows = zip(f.rows_of(f.zero_sum(r)), self.means, f.rows_of(inverse or self.inverse))
-        for row, means, factors in rows:
-            row = products(add_scaled(row, -sum(row[:1]), means), factors)
-            z += [row[0] - inner(means, row), *row[1:]] if row else []
+        for row, means, factors in zip(
+            f.rows_of(r), self.means, f.rows_of(inverse or self.inverse)
+        ):
+            if row:
+                total = row[0]
+                row = [(x - total * mean) * d for x, mean, d in zip(row, means, factors)]
+                row[0] -= inner(means, row)
+            z += row
         return f.zero_sum(z)
 
     def harmless_residual(self) -> float:
@@ -222,7 +233,8 @@ class ImplicitHessian:
         def precondition(r: Vector) -> Vector:
             return self._gather(jacobi.solve(self._scatter(r), inverse))
 
-        x, r, direction = [0.0] * len(b), b, precondition(b)
+        x, r = [0.0] * len(b), self._gather(jacobi.f.zero_sum(self._scatter(b)))
+        direction = precondition(r)
         square = inner(r, direction)
         # About the step's size in the scores. A residual that shrinks with it keeps Newton's
         # method superlinear, and one of a millionth shows any direction in which f is flat.
@@ -265,7 +277,10 @@ def is_wide(f: ElasticNetLoss) -> bool:
     """Say whether a Hessian is past the limit, or dearer than conjugate gradients."""
     if f.size > MAX_HESSIAN:
         return True
-    if sum(l2 + l1 < FELT_PENALTY for l2, l1 in zip(f.l2[: f.width], f.l1)) > 1:
+    if (
+        sum(l2 + l1 < FELT_PENALTY for l2, l1 in zip(f.l2[: f.width], f.l1))
+        > 1 + f.width * FEW_WEAK
+    ):
         return False
     # In multiplications, as measured: to factorise, and to form the Gram matrices.
     K, entries = f.family.n_scores, sum(map(len, f.X.columns))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from operator import add
+from operator import add, sub
 
-from ..reference import Matrix, PenalisedLoss, Point, Softmax, Vector, dot
+from ..reference import Matrix, PenalisedLoss, Point, Softmax, Vector, add_scaled, dot, products
 from .designs import DenseDesign
 
 TYPE_CHECKING = False
@@ -73,13 +73,24 @@ class ElasticNetLoss(PenalisedLoss):
 
     def zero_sum(self, v: Vector) -> Vector:
         """Return v with each of the shifts taken out."""
-        v = list(v)
-        for group in self.shifts():
-            mean = sum([v[j] for j in group]) / len(group)
-            for j in group:
-                v[j] -= mean
-        return v
+        K = self.family.n_scores
+        if K == 1:
+            return v
+        means = [0 if l1 else sum(w) / K for l1, w in zip(self.l1, zip(*self.rows_of(v)))]
+        return list(map(sub, v, means * K))
 
     def support(self, theta: Vector) -> list[int]:
         """Return the coefficients that the L1 penalty does not hold at 0."""
         return [j for j, (t, l1) in enumerate(zip(theta, self.l1)) if t or not l1]
+
+
+class UnweightedLoss(ElasticNetLoss):
+    """The same in floats, for equal weights, which can then wait until the rows are summed."""
+
+    def value_at(self, theta: Vector, scores: Matrix) -> float:
+        penalty = sum(abs(t) * (l1 + l2 * abs(t) / 2) for t, l1, l2 in zip(theta, self.l1, self.l2))
+        return self.weights[0] * sum(self.family.losses(scores)) + penalty
+
+    def gradient_at(self, theta: Vector, scores: Matrix) -> Vector:
+        sums = [g for r in self.family.slopes(scores) for g in self.X.transposed_times(r)]
+        return add_scaled(products(self.l2, theta), self.weights[0], sums)

@@ -42,7 +42,9 @@ def precise_objective(problem: Problem, digits: int) -> Iterator[ElasticNetLoss]
     with decimal_digits(digits):
         f, labels, K = problem.objective, problem.training.labels, problem.n_classes
         yield _PreciseLoss(
-            problem.design([_precise_values(problem, feature) for feature in problem.features]),
+            problem.plain_design(
+                [_precise_values(problem, feature) for feature in problem.features]
+            ),
             _PreciseBinary(labels) if K == 2 else _PreciseSoftmax(labels, K),
             _decimals(f.weights),
             _decimals(f.l2[: f.width]),

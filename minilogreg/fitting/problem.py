@@ -12,9 +12,10 @@ from math import fsum, log, sqrt
 from ..inputs.columns import dense_column, inner, mean_and_deviation
 from ..inputs.limits import MAX_MAGNITUDE
 from ..reference import Binary, InputError, Matrix, Softmax, Vector, median, norm, spread
-from .designs import DenseDesign, SparseDesign, SumprodDesign, sample_of
+from .designs import DenseDesign, SumprodDesign, sample_of
 from .families import family_by_odds
-from .objective import ElasticNetLoss
+from .objective import ElasticNetLoss, UnweightedLoss
+from .sparse import SPARSE_BELOW, SparseDesign, fastest_sparse
 from .training import Settings, TrainingSet
 
 TYPE_CHECKING = False
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from ..inputs.columns import Column
 
 ONES = -1  # in a recipe, the place of the column of ones
-SPARSE_BELOW = 0.2  # the share of non-zeros at which the sparse design begins to win
 LARGE_ABOVE = 3_000  # rows × coefficients; below it the reference's parts take milliseconds
 
 
@@ -60,6 +60,7 @@ class Problem:
         self.n_rows, self.n_classes = training.data.n_rows, len(training.classes)
         self.intercept = bool(features) and features[0].source == ONES
         self.used = [feature.source for feature in features[self.intercept :]]
+        self.places = [each.places for each in features if each.places is not None]
         self.unpenalised = [j for j in self.used if not factors[j]]
         self.is_penalised = len(self.unpenalised) < len(self.used)
         self.is_rebased = any(len(feature.recipe) > 1 for feature in features)
@@ -75,26 +76,24 @@ class Problem:
         kept = {ONES, *columns}
         return self.with_features([each for each in self.features if each.source in kept])
 
-    def design(self, columns: Sequence[Sequence[float]]) -> DenseDesign:
-        """Return the matrix of these values of the features. A small one is the reference's."""
-        places = [each.places for each in self.features if each.places is not None]
-        if places:
-            return SparseDesign(columns, places, self.n_rows)
+    def plain_design(self, columns: Sequence[Sequence[float]]) -> DenseDesign:
+        """Return the matrix of these values of the features, for numbers of any kind."""
+        if self.places:
+            return SparseDesign(columns, self.places, self.n_rows)
         return (SumprodDesign if self.is_large else DenseDesign)(columns, self.n_rows)
 
     @cached_property
     def objective(self) -> ElasticNetLoss:
-        labels, K = self.training.labels, self.n_classes
-        reference = Binary(labels) if K == 2 else Softmax(labels, K)
-        return ElasticNetLoss(
-            self.design([each.values for each in self.features]),
-            family_by_odds(labels, K) if self.is_large else reference,
-            self.shares,
-            [each.l2 for each in self.features],
-            [each.l1 for each in self.features],
-            self.intercept,
-            self.training.offset,
-        )
+        """The objective in floats: of the reference's own parts, unless the problem is large."""
+        training, columns = self.training, [each.values for each in self.features]
+        labels, K = training.labels, self.n_classes
+        X, kind = self.plain_design(columns), ElasticNetLoss
+        family = Binary(labels) if K == 2 else Softmax(labels, K)
+        if self.is_large:
+            X = fastest_sparse(columns, self.places, self.n_rows) if self.places else X
+            family, kind = family_by_odds(labels, K), kind if training.weights else UnweightedLoss
+        l2, l1 = [each.l2 for each in self.features], [each.l1 for each in self.features]
+        return kind(X, family, self.shares, l2, l1, self.intercept, training.offset)
 
     @cached_property
     def value_at_zero(self) -> float:
@@ -139,6 +138,8 @@ def problem_of(training: TrainingSet, settings: Settings, standard: bool = True)
     located = [_locate(column, n, standard and settings.intercept) for column in columns]
     used = [j for j, (_, scale, _) in enumerate(located) if scale or not standard]
     sparse = n + sum(located[j][2] for j in used) < SPARSE_BELOW * n * (len(used) + 1)
+    levels = sum(isinstance(columns[j], dict) for j in used)
+    sparse = sparse or (levels >= max(4, len(used) / 3) and n * levels > LARGE_ABOVE)
     ones = Feature(ONES, {ONES: 1.0}, (1.0,) * n, range(n) if sparse else None)
     features = [ones] * settings.intercept
     for j, (centre, scale, _) in enumerate(located):
@@ -148,14 +149,15 @@ def problem_of(training: TrainingSet, settings: Settings, standard: bool = True)
                 f"limit of {MAX_MAGNITUDE:g}; use larger units"
             )
     for j in used:
-        centre, scale, _ = located[j]
+        centre, scale, entries = located[j]
         l2, l1 = settings.l2 * factors[j], settings.l1 * factors[j]
         # The floors keep the inverse and the scaled penalties finite.
         inverse = 1 / max(scale, 1e-307, 1e-100 * sqrt(l2), 1e-200 * l1) if standard else 1.0
         ratio = inverse
         if factors[j] and data.standardize and data.standardize[j]:
             ratio *= mean_and_deviation(dense_column(columns[j], n), training.weights)[1] or 1.0
-        values, places = _standardised(columns[j], n, centre, inverse, sparse)
+        values, places = _standardised(columns[j], n, centre, inverse, sparse and 2 * entries <= n)
+        places = range(n) if sparse and places is None else places
         features.append(Feature(j, {j: inverse}, values, places, l2 * ratio * ratio, l1 * ratio))
     return Problem(training, features, [centre for centre, _, _ in located], factors)
 

@@ -25,9 +25,9 @@ from ..reference import (
     products,
     scaled,
 )
-from .designs import CosineDesign, DenseDesign, gatherer
+from .designs import DenseDesign
 from .families import family_by_odds
-from .hessians import Cholesky
+from .hessians import Cholesky, HessianProduct
 from .objective import ElasticNetLoss
 from .steps import QuasiNewton, SecantPairs
 
@@ -121,7 +121,7 @@ def _subsample(f: ElasticNetLoss) -> ElasticNetLoss | None:
     """Return the objective on a few rows, with each class well represented, if there are many."""
     n, labels, K = f.X.n_rows, f.family.labels, max(2, f.family.n_scores)
     wanted = max(n / 14, 2.5 * sqrt(n * f.size), 15 * f.size, 300)
-    if not _is_dense(f.X) or n < 4 * wanted:
+    if n < 4 * wanted:
         return None
     chances = [min(1.0, wanted / K / max(1, labels.count(k))) for k in range(K)]
     drawn = _draw(list(map(chances.__getitem__, labels)))
@@ -131,16 +131,14 @@ def _subsample(f: ElasticNetLoss) -> ElasticNetLoss | None:
     l2, l1 = [l2 + ridge for l2 in f.l2[: f.width]], f.l1[: f.width]
     family, offset = family_by_odds([labels[i] for i in drawn], K), f.offset
     offset = offset and [offset[i] for i in drawn]
-    return ElasticNetLoss(_rows_of(f.X, drawn), family, weights, l2, l1, f.intercept, offset)
+    return ElasticNetLoss(f.X.take(drawn), family, weights, l2, l1, f.intercept, offset)
 
 
 def _rough_inverse(f: ElasticNetLoss, scores: Matrix) -> Callable[[Vector], Vector]:
     """Return g → H⁻¹g, roughly, for about the cost of a gradient: one matrix serves every class."""
     K, rows = f.family.n_scores, f.X.n_rows
-    curves = [v for _, v in f.family.curvatures(scores)]
-    typical = curves[0] if K == 1 else scaled(2 / (K - 1), map(sum, zip(*curves)))
-    weights = products(f.weights, typical)
-    if _is_dense(f.X) and rows < 48 * f.width:
+    weights = scaled(1 / max(1, K - 1), map(sum, zip(*HessianProduct(f, scores).own_curvatures())))
+    if f.X.is_dense and rows < 48 * f.width:
         rows = min(rows, int(rows * K / _gram_cost(f.width)) + 1)
     G, total = _sampled(f.X, rows).gram(weights), sum(weights)
     for j, row in enumerate(G):
@@ -157,7 +155,7 @@ def _hessian_plan(f: ElasticNetLoss) -> tuple[int, float]:
     """
     n, K = f.X.n_rows, f.family.n_scores
     factoring = f.size**3 / 12 / (K * sum(map(len, f.X.columns)))
-    if not _is_dense(f.X):
+    if not f.X.is_dense:
         return n, 1 + factoring
     pairs = max(1, (K - 1) / 2)  # of classes, for each class
     whole = _gram_cost(f.width) * pairs
@@ -193,28 +191,20 @@ class _SampledDesign(DenseDesign):
 
     def __init__(self, whole: DenseDesign, count: int) -> None:
         super().__init__(whole.columns, whole.n_rows)
-        self.squares, self.count = whole.row_squares, count
+        self.whole, self.squares, self.count = whole, whole.row_squares, count
 
     def gram(self, v: Sequence[float]) -> Matrix:
         parts = products(v, self.squares)
         certain = sum(parts) / self.count
         drawn = _draw(parts, certain)
         # Each weight is divided by its row's chance of being drawn.
-        return _rows_of(self, drawn).gram([max(v[i], certain / self.squares[i]) for i in drawn])
+        return self.whole.take(drawn).gram([max(v[i], certain / self.squares[i]) for i in drawn])
 
 
 def _draw(chances: Vector, certain: float = 1.0) -> list[int]:
     """Return rows drawn by these chances, evenly along every run and every stride."""
     tickets = [i * GOLDEN_RATIO % 1.0 * certain for i in range(1, min(len(chances), TICKETS) + 1)]
     return list(compress(count(), map(lt, cycle(tickets), chances)))
-
-
-def _rows_of(X: DenseDesign, rows: list[int]) -> CosineDesign:
-    return CosineDesign(list(map(gatherer(rows), X.columns)), len(rows))
-
-
-def _is_dense(X: DenseDesign) -> bool:
-    return all(len(column) == X.n_rows for column in X.columns)
 
 
 def _gram_cost(width: int) -> float:
