@@ -1,16 +1,14 @@
 """Logistic regression: the method. It minimises  Σ sᵢ·lossᵢ / Σ sᵢ + (l2/2)·‖w‖².
 
 This file works alone, under any name, and the rest of minilogreg runs on it. Read it from the
-top. Ids such as [NUM-1] are clauses of minilogreg's specification. The licence is MIT.
-"""
+top. Ids such as [NUM-1] are clauses of minilogreg's specification. The licence is MIT."""
 
 from __future__ import annotations
 
 import math
 from functools import cached_property
 from itertools import chain, combinations, compress, product
-from math import exp, fsum, inf, isfinite, ldexp, log, log1p, nan, sqrt
-from numbers import Real
+from math import exp, fsum, inf, isfinite, log, log1p, nan, sqrt
 from operator import mul
 
 TYPE_CHECKING = False
@@ -23,7 +21,8 @@ Vector = list[float]
 Matrix = list[Vector]
 EPSILON = 2.0**-52
 PROMISE = 1e-8  # a fit's probabilities are this near to the optimum's, or it is refused
-LARGE_SCORE = 64  # e⁻⁶⁴ is far below the promise
+LARGE_SCORE = 64  # past these log-odds, a probability is 0 or 1 to far better than the promise
+ALIASED_BELOW = 5e-8  # of its norm: a column any nearer to the others leaves no fit in floats
 
 
 # 1. Refusals. Each message gives the place, the cause and the remedy.
@@ -63,9 +62,9 @@ def sigmoid(z: float) -> float:
 
 
 def sigmoid_derivative(z: float) -> float:
-    """Return σ′(z) = σ(z)·σ(−z). The usual p·(1 − p) is zero once p rounds to 1. [NUM-4]"""
+    """Return σ′(z) = e⁻ᶻ / (1 + e⁻ᶻ)². The usual p·(1 − p) is 0 once p rounds to 1. [NUM-4]"""
     e = exp(-abs(z))
-    return e / (1.0 + e * (2.0 + e))
+    return e / (1.0 + e * (2.0 + e))  # the square multiplied out, which rounds less
 
 
 def log1pexp(z: float) -> float:
@@ -100,10 +99,8 @@ def _below_largest(scores: Sequence[float]) -> tuple[float, Vector, float]:
 
 def logsumexp(scores: Sequence[float]) -> float:
     """Return log Σ e^zₖ = m + log(1 + rest). Adding the 1 would round a small rest away. [NUM-7]"""
-    if any(map(math.isnan, scores)):
-        return nan
     top, _, rest = _below_largest(scores)
-    return top + log1p(rest) if isfinite(top) else top
+    return top if math.isinf(top) and not any(map(math.isnan, scores)) else top + log1p(rest)
 
 
 def softmax(scores: Sequence[float]) -> Vector:
@@ -162,42 +159,36 @@ def patternless(size: int) -> Vector:
 
 
 def solve(A: Sequence[Sequence[float]], b: Sequence[float]) -> Vector:
-    """Return x with Ax = b, by Gaussian elimination with partial pivoting. [LIN-3] [LIN-4]
-
-    >>> solve([[0.0, 2.0], [4.0, 1.0]], [2.0, 9.0])
-    [2.0, 1.0]
-    """
+    """Return x with Ax = b, by Gaussian elimination with partial pivoting. [LIN-3] [LIN-4]"""
     n = len(b)
     if len(A) != n or any(len(row) != n or not all(map(isfinite, row)) for row in (*A, b)):
         raise InputError(f"solve: give {n} finite numbers in b, and {n} rows of {n} in A")
-    singular = SingularMatrixError("solve: A is singular; remove the rows that others imply")
-    # Scaling rows and columns by powers of two is exact, and frees "small pivot" from units.
-    rows = [[ldexp(a, -e) for a in (*row, side)] for row, side, e in zip(A, b, _exponents(A))]
-    shifts = _exponents(zip(*rows))
-    U = [[ldexp(a, -e) for a, e in zip(row, shifts)] for row in rows]
+    # Scale the rows of [A | b] and then its columns, so that a pivot is not small by its units.
+    rows = [[float(a) / u for a in (*row, side)] for row, side, u in zip(A, b, _powers_of_two(A))]
+    units = _powers_of_two(zip(*rows))
+    U = [[a / unit for a, unit in zip(row, units)] for row in rows]
     for k in range(n):
         best = max(range(k, n), key=lambda i: abs(U[i][k]))
         U[k], U[best] = U[best], U[k]
-        if U[k][k] == 0.0:
-            raise singular
+        U[k][k] = U[k][k] or nan  # no pivot is left; the NaN reaches x, which is then refused
         for row in U[k + 1 :]:
             row[k:] = add_scaled(row[k:], -row[k] / U[k][k], U[k][k:])
     # Substitute back. Rounding seldom leaves a pivot at exactly 0, so beside x, solve for a side
     # of ±1 with the signs that make the answer grow: its size estimates the condition number.
-    x: Vector = []
-    probe: Vector = []
+    x, probe = [0.0] * n, [0.0] * n
     for k in reversed(range(n)):
-        pivot, *right, side = U[k][k:]
-        x.insert(0, (side - dot(right, x)) / pivot)
-        known = dot(right, probe)
-        probe.insert(0, (-math.copysign(1.0, known) - known) / pivot)
-    if not norm(probe) * 4 * n * EPSILON < 1.0:
-        raise singular
-    return [ldexp(value, shifts[n] - e) for value, e in zip(x, shifts)]
+        x[k] = (U[k][n] - dot(U[k][:n], x)) / U[k][k]
+        known = dot(U[k][:n], probe)
+        probe[k] = (-math.copysign(1.0, known) - known) / U[k][k]
+    x = [value * units[n] / unit for value, unit in zip(x, units)]
+    if not (norm(probe) * 8 * n * EPSILON < 1.0 and all(map(isfinite, x))):
+        raise SingularMatrixError("solve: A is singular in floats; drop the rows that others imply")
+    return x
 
 
-def _exponents(vectors: Iterable[Iterable[float]]) -> list[int]:
-    return [math.frexp(max(map(abs, vector)))[1] for vector in vectors]
+def _powers_of_two(vectors: Iterable[Iterable[float]]) -> Vector:
+    """Return one near the largest size in each vector. Dividing by it is exact."""
+    return [2.0 ** (math.frexp(max(map(abs, vector)))[1] - 1) for vector in vectors]
 
 
 class Design:
@@ -244,15 +235,19 @@ class Softmax:
         return r
 
     def curvatures(self, scores: Matrix) -> Iterator[tuple[dict[int, int], Vector]]:
-        """Yield (c, v), with ∂²loss/∂z² = diag(p) − ppᵀ = Σ v·ccᵀ: c = eⱼ − eₖ and v = pⱼ·pₖ."""
+        """Yield the terms of ∂²loss/∂z² = diag(p) − ppᵀ = Σ v·ccᵀ: c = eⱼ − eₖ, and v = pⱼ·pₖ."""
         p = self.probabilities(scores)
         for j, k in combinations(range(self.n_scores), 2):
-            yield {j: 1, k: -1}, products(p[j], p[k])
+            yield {j: 1, k: -1}, products(p[j], p[k])  # c by its non-zeros, and each row's v
 
     def largest_move(self, before: Matrix, after: Matrix) -> float:
         """Return the largest change in a row's log-odds against its likeliest class."""
-        rows = ((a, b, a.index(max(a))) for a, b in zip(zip(*before), zip(*after)))
-        return max(_change(x - a[k], y - b[k]) for a, b, k in rows for x, y in zip(a, b))
+        rows = ((z, new, z.index(max(z))) for z, new in zip(zip(*before), zip(*after)))
+        return max(self._change(a - z[k], b - new[k]) for z, new, k in rows for a, b in zip(z, new))
+
+    def _change(self, old: float, new: float) -> float:
+        """Return |new − old|, but relative to a large score, which a float holds no better."""
+        return abs(new - old) * LARGE_SCORE / max(LARGE_SCORE, abs(old))
 
 
 class Binary(Softmax):
@@ -268,20 +263,12 @@ class Binary(Softmax):
         yield {0: 1}, list(map(sigmoid_derivative, scores[0]))
 
     def largest_move(self, before: Matrix, after: Matrix) -> float:
-        return max(map(_change, before[0], after[0]))
+        return max(map(self._change, before[0], after[0]))
 
 
-def _change(old: float, new: float) -> float:
-    """Return |new − old|; of a large score relatively, since a float holds it no better."""
-    return abs(new - old) * LARGE_SCORE / max(LARGE_SCORE, abs(old))
-
-
-# 5. The objective
+# 5. The objective. θ is flat: a row θₖ of `width` coefficients for each score, `size` in all.
 class PenalisedLoss:
-    """f(θ), for weights s that sum to 1 and a penalty for each column. It is convex. [OBJ-4]
-
-    θ is flat: the coefficients θₖ of one score after those of another.
-    """
+    """f(θ), for weights s that sum to 1 and a penalty for each column. It is convex. [OBJ-4]"""
 
     def __init__(self, X: Design, family: Softmax, weights: Vector, l2: Vector) -> None:
         self.X, self.family, self.weights, self.l2 = X, family, weights, l2 * family.n_scores
@@ -317,12 +304,12 @@ class PenalisedLoss:
         return H
 
     def shifts(self) -> list[range]:
-        """Return each column's places in θ. Adding a constant to all changes no softmax. [FIT-7]"""
+        """Return each column's places in θ: a shift of them all changes no softmax. [FIT-7]"""
         columns = range(self.width if self.family.n_scores > 1 else 0)
         return [range(j, self.size, self.width) for j in columns]
 
     def invertible_hessian(self, scores: Matrix) -> Matrix:
-        """Return H with curvature added along the shifts, so that steps sum to zero there."""
+        """Return H with curvature added along the shifts, where the loss has none."""
         H = self.hessian_at(scores)
         for group in self.shifts():
             curvature = sum(H[j][j] for j in group) / len(group) ** 2
@@ -331,7 +318,7 @@ class PenalisedLoss:
         return H
 
     def curvature_bound(self) -> float:
-        """Return L = λmax(XᵀSX)/4 + l2, or /2 of a softmax: no curvature is higher. [OBJ-5]"""
+        """Return L, above any curvature: λmax(XᵀSX)/4 + l2, with /2 for a softmax. [OBJ-5]"""
         v, eigenvalue = patternless(self.width), 0.0
         for _ in range(1000):  # power iteration
             z = self.X.times(scaled(1 / (norm(v) or 1), v))
@@ -374,8 +361,8 @@ class Point:
 # there is no optimum. There every Newton step moves some score by about 1.
 ARMIJO = 1e-4  # the share of the promised decrease that a step must deliver
 VALUE_NOISE = 1e-12  # relative changes of f below this may be rounding
-LONGEST_MOVE = 48  # f can fall while rows of little weight are flung where all curvature is lost
-NOISE_LIMIT = PROMISE / 100  # one typical rounding error only estimates the worst
+LONGEST_MOVE = 48  # a longer step can lower f, yet send light rows to where no curvature is left
+NOISE_LIMIT = PROMISE / 100  # for a typical rounding error; the margin is for the worst
 
 
 def by_elimination(point: Point, b: Vector) -> Vector:
@@ -394,11 +381,11 @@ class Newton:
         return scaled(-1, self.inverse(point, point.gradient))
 
     def distance(self, point: Point, move: float, tol: float) -> float:
-        """Return a bound on the distance from the point that a step of this move has reached."""
+        """Return how far the optimum may be from the point, which a step of this move reached."""
         return move
 
     def is_resolved(self, point: Point) -> bool:
-        """Say whether rounding in ∇f is harmless. On a flat f it can hide a long way."""
+        """Say whether rounding in ∇f is harmless. Where f is flat, H⁻¹ makes a long step of it."""
         error = self.inverse(point, point.f.rounding_error(point))
         relative = max([0, *map(abs, error)]) / max([1, *map(abs, point.theta)])
         return relative <= NOISE_LIMIT and point.after(error)[1] <= NOISE_LIMIT
@@ -409,7 +396,7 @@ class GradientDescent(Newton):
 
     searches = False
     learning_rate: float | None = None
-    understatement = 1.0  # Newton's move over this method's own, when last measured
+    understatement = 1.0  # Newton's move divided by this method's own, when last measured
 
     def step(self, point: Point) -> Vector:
         self.learning_rate = self.learning_rate or 1 / (point.f.curvature_bound() or 1)
@@ -451,7 +438,7 @@ class Solution:
 
 
 def minimise(method: Newton, point: Point, tol: float | None, max_iter: int) -> Solution:
-    """Take the method's steps until the distance is at most tol; with None, take all. [REF-5]"""
+    """Take max_iter steps, or stop sooner at a distance of tol from the optimum. [REF-5]"""
     history = [point.value]  # f at the start, and after each step
     try:
         for _ in range(max_iter):
@@ -471,9 +458,6 @@ def minimise(method: Newton, point: Point, tol: float | None, max_iter: int) -> 
 
 
 # 7. The estimator
-ALIASED_BELOW = 5e-8  # of a column's norm: any nearer, and floats could not hold the fit
-
-
 def median(values: Iterable[float]) -> float:
     """Return a centre that no far row moves, and that subtracts exactly from values near it."""
     ordered = sorted(values) or [0.0]
@@ -487,7 +471,8 @@ def spread(column: Sequence[float], centre: float) -> float:
 
 def is_aliased(column: Sequence[float], rest: Sequence[float]) -> bool:
     """Say whether `rest`, a column's part outside the earlier ones' span, is rounding. [FIT-14]"""
-    allowed = ALIASED_BELOW * spread(column, fsum(column) / len(column)) + 1e-15 * spread(column, 0)
+    rounding = 1e-15 * spread(column, 0)  # a few ε of each cell
+    allowed = ALIASED_BELOW * spread(column, fsum(column) / len(column)) + rounding
     # One far row can make two columns look alike, so every other row must agree to five digits.
     typical = median(abs(x) for x in column if x)
     agree = all(abs(e) <= 1e-5 * (abs(x) + typical) for e, x in zip(rest, column))
@@ -495,20 +480,18 @@ def is_aliased(column: Sequence[float], rest: Sequence[float]) -> bool:
 
 
 def independent_basis(X: Design, units: Matrix) -> dict[int, Vector]:
-    """Return a direction v in θ for each column that is not aliased, by Gram–Schmidt. [FIT-15]
-
-    Xv is the column or, if the earlier ones all but explain it, the rest: H would lose that.
-    """
+    """Return a direction v in θ for each column that is not aliased, by Gram–Schmidt. [FIT-15]"""
     basis = {}
-    orthonormal: list[tuple[Vector, Vector]] = []
+    orthonormal: list[tuple[Vector, Vector]] = []  # each q, and the v that has Xv = q
     for j, (column, unit) in enumerate(zip(X.columns, units)):
-        v, rest = unit, column
+        v, rest = unit, column  # `unit` is eⱼ, and rest = Xv throughout
         for _ in range(2):  # the second round removes the rounding of the first
             for q, direction in orthonormal:
                 v = add_scaled(v, -dot(q, rest), direction)
             rest = X.times(v)
         if not is_aliased(column, rest):
             orthonormal.append((scaled(1 / norm(rest), rest), scaled(1 / norm(rest), v)))
+            # H squares a small rest, and so loses it, unless it is a column of its own.
             basis[j] = unit if norm(rest) > norm(column) / 100 else v
     return basis
 
@@ -518,16 +501,17 @@ def optimum(f: PenalisedLoss, max_iter: int) -> tuple[Matrix, list[int]]:
     units = [[float(j == k) for k in range(f.width)] for j in range(f.width)]
     basis = dict(enumerate(units)) if any(f.l2) else independent_basis(f.X, units)
     X = Design([f.X.times(v) for v in basis.values()], f.X.n_rows)
-    g = PenalisedLoss(X, f.family, f.weights, [f.l2[j] for j in basis])
+    g = PenalisedLoss(X, f.family, f.weights, [f.l2[j] for j in basis])  # f in that basis
     found = minimise(Newton(), Point(g, [0.0] * g.size), PROMISE / 10, max_iter)
-    if not any(f.l2) and max(f.family.losses(found.point.scores)) < log(2):
+    if not any(f.l2) and max(f.family.losses(found.point.scores)) < log(2):  # every p_y > ½
         raise SeparationError("the classes are completely separated; set l2", kind="complete")
-    thetas = list(map(Design(list(basis.values()), f.width).times, g.rows_of(found.theta)))
+    thetas = [Design(list(basis.values()), f.width).times(row) for row in g.rows_of(found.theta)]
     # Back in f's own basis, a score can be a difference of terms too large for floats to give.
-    sizes = map(Design(list(zip(*f.X.columns)), f.width).term_sizes, thetas)
-    growth = max(t / max(1, abs(z)) for t, z in zip(chain(*sizes), chain(*found.point.scores)))
+    sizes = chain(*map(Design(list(zip(*f.X.columns)), f.width).term_sizes, thetas))  # |X||θₖ|
+    growth = max(size / max(1, abs(z)) for size, z in zip(sizes, chain(*found.point.scores)))
     if not found.converged or growth * EPSILON > 2 * PROMISE:
-        raise ConvergenceError("no optimum to 1e-8: the classes may be separated; raise l2")
+        cause = "columns may separate the classes, or nearly repeat each other"
+        raise ConvergenceError(f"no optimum to 1e-8: {cause}; drop some, or raise l2 or max_iter")
     return thetas, [j for j in range(f.width) if j not in basis]
 
 
@@ -538,12 +522,20 @@ def decide(probabilities: Sequence[float], threshold: float = 0.5) -> int:
     return probabilities.index(max(probabilities))
 
 
-def _finite(what: str, values: Any, count: int, least: float = -inf) -> Vector:
-    """Return this many finite numbers as floats, or refuse. [REF-4]"""
-    given = values if hasattr(values, "__len__") else []
-    numbers = [float(x) if isinstance(x, Real) else nan for x in given]
-    if len(numbers) != count or not all(least <= x and abs(x) <= 1e300 for x in numbers):
-        raise InputError(f"{what}: got {values!r:.60}; give {count} finite numbers from {least} up")
+def _listed(what: str, values: Any) -> list[Any]:
+    if isinstance(values, (dict, set)) or not hasattr(values, "__iter__"):
+        raise InputError(f"{what}: got {values!r:.60}; give a list")
+    return list(values)
+
+
+def _finite(what: str, values: Any, count: int, low: float = -1e300, high: float = 1e300) -> Vector:
+    """Return this many numbers as floats, or refuse. Text has a length, so is none. [REF-4]"""
+    try:
+        numbers = [nan if hasattr(x, "__len__") else float(x) for x in _listed(what, values)]
+    except (TypeError, ValueError, OverflowError):
+        numbers = [nan]
+    if len(numbers) != count or not all(low <= x <= high for x in numbers):
+        raise InputError(f"{what}: got {values!r:.60}; give {count} number(s) from {low} to {high}")
     return numbers
 
 
@@ -559,28 +551,35 @@ class LogisticRegression:
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> LogisticRegression:
         """Become the optimum and return the model, or refuse. [FIT-1] [REF-4]"""
-        (l2,) = _finite("l2", [self.l2], 1, least=0)
+        l2, _, steps = _finite("settings", [self.l2, self.fit_intercept, self.max_iter], 3, low=0)
+        X = [_listed(f"X, row {i}", row) for i, row in enumerate(_listed("X", X))]
         rows = [_finite(f"X, row {i}", row, len(X[0])) for i, row in enumerate(X)]
         weights = [1.0] * len(X) if sample_weight is None else sample_weight
-        weights = _finite("sample_weight", weights, len(X), least=0)
-        classes = sorted({label for label in compress(y, weights) if label == label})  # not NaN
-        if len(y) != len(X) or len(classes) < max(2, len(set(y))):
+        weights, y = _finite("sample_weight", weights, len(X), low=0), _listed("y", y)
+        is_text = all(isinstance(label, str) for label in y)
+        if not is_text and any(label % 1 for label in _finite("y, if not text", y, len(X))):
+            raise InputError("y: fractions are not classes; give whole numbers, or text")
+        classes = sorted(set(y))
+        if len(y) != len(X) or len(set(compress(y, weights))) < max(2, len(classes)):
             raise InputError("y: give each row a label, and weight to each of two or more classes")
-        labels = [classes.index(label) for label in compress(y, weights)]
+        labels = [classes.index(label) for label in compress(y, weights)]  # weight 0 drops a row
         family = Binary(labels) if len(classes) == 2 else Softmax(labels, len(classes))
-        shares = [weight / sum(weights) for weight in weights if weight]
+        total = fsum(weights)
+        shares = [weight / total for weight in weights if weight]
 
         # Standard units change no probability, and hide units and offsets from the solver. [FIT-9]
         columns = list(zip(*compress(rows, weights)))
         centres = [median(column) if self.fit_intercept else 0.0 for column in columns]
         scales = [spread(column, c) or 1.0 for column, c in zip(columns, centres)]
+        _finite("X, the spreads of its columns", scales, len(scales), low=1e-250)
         Z = [[(x - c) / s for x in column] for column, c, s in zip(columns, centres, scales)]
-        design = Design([[float(self.fit_intercept)] * len(labels), *Z], len(labels))
+        ones = [1.0 if self.fit_intercept else 0.0] * len(labels)  # zeros hold the intercept at 0
         penalties = [0.0 if self.fit_intercept else l2] + [l2 / s / s for s in scales]
-        thetas, aliased = optimum(PenalisedLoss(design, family, shares, penalties), self.max_iter)
+        f = PenalisedLoss(Design([ones, *Z], len(labels)), family, shares, penalties)
+        thetas, aliased = optimum(f, int(steps))
 
-        self.classes_, self.centres_ = classes, centres
         self.aliased_ = [j - 1 for j in aliased if j]  # column 0 was the intercept's
+        self.classes_, self.centres_ = classes, centres
         self.coef_ = [[t / s for t, s in zip(theta[1:], scales)] for theta in thetas]
         self.centred_intercept_ = [theta[0] for theta in thetas]
         self.intercept_ = [b - dot(w, centres) for b, w in zip(self.centred_intercept_, self.coef_)]
@@ -588,11 +587,14 @@ class LogisticRegression:
 
     def predict_proba(self, X: Any) -> Matrix:
         """Return each row's probabilities, in the order of `classes_`. [FIT-16]"""
-        rows = (_finite(f"X, row {i}", row, len(self.centres_)) for i, row in enumerate(X))
+        if not hasattr(self, "coef_"):
+            raise InputError("the model is not fitted; call fit first")
+        width, model = len(self.centres_), list(zip(self.centred_intercept_, self.coef_))
+        rows = (_finite(f"X, row {i}", row, width) for i, row in enumerate(_listed("X", X)))
         centred = (add_scaled(row, -1, self.centres_) for row in rows)
-        model = list(zip(self.centred_intercept_, self.coef_))
-        scores = ([b + dot(w, x) for b, w in model] for x in centred)
+        scores = (_finite("scores", [b + dot(w, x) for b, w in model], len(model)) for x in centred)
         return [softmax(z if len(z) > 1 else [0.0, *z]) for z in scores]
 
     def predict(self, X: Any, threshold: float = 0.5) -> list[Any]:
+        (threshold,) = _finite("threshold", [threshold], 1, low=0, high=1)
         return [self.classes_[decide(p, threshold)] for p in self.predict_proba(X)]

@@ -33,6 +33,29 @@ def simulate(seed, n, p, K=2, strength=1.0):
     return X, (scores + rng.gumbel(size=(n, K))).argmax(axis=1)
 
 
+def awkward_data(seed):
+    """Return a small X, y and weights, spoilt in two of the ways that break a plain fit."""
+    rng = np.random.default_rng(seed)
+    X, y = simulate(seed, 24, 2, rng.choice([2, 2, 3]))
+    weights = None
+    for kind in rng.choice(["units", "offset", "far", "near", "code", "weights", "rare"], 2, False):
+        if kind == "units":
+            X *= 10.0 ** rng.integers(-12, 13, 2)
+        elif kind == "offset":
+            X[:, 0] += X[:, 0].std() * 10.0 ** rng.integers(3, 12)
+        elif kind == "far":
+            X[0] *= 10.0 ** rng.integers(2, 10)
+        elif kind == "near":
+            X[:, 1] = X[:, 0] + X[:, 1] * 10 ** -rng.uniform(1, 7)
+        elif kind == "code":
+            X[:4] = 10.0 ** rng.integers(3, 9) - 1
+        elif kind == "weights":
+            weights = (10 ** rng.uniform(-8, 0, 24)).tolist()
+        else:
+            weights = np.where(y == 1, 10 ** -rng.uniform(3, 12), 1).tolist()
+    return X, y, weights
+
+
 def optimality_gap(model, X, y, weights=None):
     """Return the largest change of a score that a Newton step in numpy would still make.
 
@@ -72,6 +95,7 @@ def exact_fit(model, X, y, weights=None, digits=120):
     The model supplies the settings and the start, neither of which can move the optimum. Under
     L1 it supplies the signs too, and the optimality conditions are asserted.
     """
+    l1 = getattr(model, "l1", 0)  # the reference has none
     with mp.workdps(digits):
         K, y = len(model.classes_), [list(model.classes_).index(label) for label in y]
         s = [mp.mpf(w) for w in weights or [1] * len(y)]
@@ -80,12 +104,12 @@ def exact_fit(model, X, y, weights=None, digits=120):
         W = [[mp.mpf(0)] * len(A[0])] * (K == 2)
         for row, b in zip(model.coef_, model.centred_intercept_):
             W.append([(b - mp.fdot(row, model.centres_)) * model.fit_intercept, *map(mp.mpf, row)])
-        penalised = model.l1 or model.l2
+        penalised = l1 or model.l2
         first = int(K == 2 or not penalised)
         cells = [(k, j) for k in range(first, K) for j in range(len(A[0])) if j or k]
         cells = [(k, j) for k, j in cells if j - 1 not in model.aliased_]
         cells = [(k, j) for k, j in cells if j or model.fit_intercept]
-        free = [(k, j) for k, j in cells if not (model.l1 and j and W[k][j] == 0)]
+        free = [(k, j) for k, j in cells if not (l1 and j and W[k][j] == 0)]
         signs = {(k, j): mp.sign(W[k][j]) * (j > 0) for k, j in cells}
         for _ in range(200):
             P = [[mp.exp(mp.fdot(a, w)) for w in W] for a in A]
@@ -93,7 +117,7 @@ def exact_fit(model, X, y, weights=None, digits=120):
             g = {
                 (k, j): sum(w * (p[k] - (c == k)) * a[j] for w, p, c, a in zip(s, P, y, A))
                 + model.l2 * W[k][j] * (j > 0)
-                + model.l1 * signs[k, j]
+                + l1 * signs[k, j]
                 for k, j in cells
             }
             H = mp.matrix(len(free))
@@ -105,8 +129,8 @@ def exact_fit(model, X, y, weights=None, digits=120):
             move = max(sum(abs(d * a[j]) for d, (_, j) in zip(step, free)) for a in A)
             assert move < 100, "the model's answer is far from the optimum"
             if move < 1e-30:
-                assert all(abs(g[cell]) <= model.l1 * (1 + 1e-9) for cell in set(cells) - set(free))
-                assert not model.l1 or all(W[k][j] * signs[k, j] >= 0 for k, j in free)
+                assert all(abs(g[cell]) <= l1 * (1 + 1e-9) for cell in set(cells) - set(free))
+                assert not l1 or all(W[k][j] * signs[k, j] >= 0 for k, j in free)
                 coef = np.array(W[K == 2 :], float)[:, 1:]
                 return np.array(P, float), coef, H
             for d, (k, j) in zip(step, free):

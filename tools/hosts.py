@@ -23,7 +23,7 @@ ROOT = TOOLS.parent
 INSTALLED = ROOT / ".venv-hosts"
 LIBRARY_HOSTS = [*(f"python3.{minor}" for minor in range(9, 16)), "pypy3", "pyodide"]
 SCORER_HOSTS = ["python2.7", "python3.6", "micropython"]
-COPIES = ["some_folder", "full.py", "lean.py"]
+COPIES = ["some_folder", "full.py", "lean.py", "alone.py"]
 FIT_TOLERANCE = 2e-8  # each host's probabilities are within 1e-8 of the optimum's [FIT-1]
 SCORER_TOLERANCE = 1e-12
 
@@ -93,7 +93,7 @@ def score_on(host: list[str], scorer: str, rows: str, folder: Path) -> list[Any]
 
 
 def lay_out(folder: Path) -> None:
-    """Fill a folder with the three vendored copies, the suite, the probe and its data."""
+    """Fill a folder with the four vendored copies, the suite, the probe and its data."""
     for source, name in [
         (ROOT / "minilogreg", COPIES[0]),
         (ROOT / "conformance" / "minilogreg_conformance", "minilogreg_conformance"),
@@ -101,6 +101,7 @@ def lay_out(folder: Path) -> None:
     ]:
         shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(TOOLS / "hosts_probe.py", folder)
+    shutil.copy(ROOT / "minilogreg" / "reference.py", folder / COPIES[3])
     run([sys.executable, TOOLS / "bundle.py", folder / COPIES[1]])
     run([sys.executable, TOOLS / "bundle.py", "--lean", folder / COPIES[2]])
 

@@ -9,7 +9,7 @@ import sys
 
 
 def fitted_probabilities() -> list[float]:
-    """Return the probabilities of fits that between them take every solver."""
+    """Return the probabilities of fits that between them take every solver, and the reference."""
     library = importlib.import_module("some_folder")
     cases: list[tuple[str, str, dict[str, object]]] = [
         ("penguins", "sex", {}),
@@ -28,6 +28,10 @@ def fitted_probabilities() -> list[float]:
     for solver in ("auto", "newton", "lbfgs", "gd"):
         model = library.LogisticRegression(l2=0.1, solver=solver).fit(words, labels)
         found += model.predict_proba(words)
+    alone = importlib.import_module("alone").LogisticRegression
+    rows = [[i % 5, i * i % 11] for i in range(40)]
+    for n_classes in (2, 3):
+        found += alone().fit(rows, [i % 7 % n_classes for i in range(40)]).predict_proba(rows)
     return [p for row in found for p in row]
 
 

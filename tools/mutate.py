@@ -1,13 +1,12 @@
-"""Mutate a scratch copy of minilogreg/core with mutmut, and print the survivors and the figure.
-
-    python3 tools/mutate.py
+"""Mutate a scratch copy of the solver with mutmut, and print the survivors and the figures.
 
 It needs Python 3.10 or later, and adds mutmut to the environment of tools/check.py. The exit
-status is 1 if fewer than 95% of the mutants are killed.
+status is 1 if the tests of a part kill less than its target share of the mutants.
 """
 
 from __future__ import annotations
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -15,11 +14,34 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from check import ROOT, environment
 
-TARGET = 0.95
+LIBRARY = ROOT / "minilogreg"
 CAUGHT = ("killed", "timeout")  # any other verdict, "no tests" included, counts as survival
+
+
+class Part(NamedTuple):
+    """Some files of the library, the tests that should kill their mutants, and how many."""
+
+    files: str
+    tests: list[str]
+    target: float
+
+
+PARTS = [
+    Part(
+        "reference.py",
+        ["special", "reference_formulas", "reference_solvers", "reference_estimator"],
+        0.95,
+    ),
+    Part(
+        "fitting/*.py",
+        ["stand_ins", "routes", "hard_data", "estimator", "trials_and_offsets", "firth"],
+        0.80,
+    ),
+]
 
 # `mutmut show` takes one mutant, and is slow to start.
 SHOW = """
@@ -31,16 +53,19 @@ for name in sys.argv[1:]:
 """
 
 
-def copy_project(scratch: Path) -> None:
-    """Copy the library, the suite, the core's tests and mutmut's settings."""
-    for package in (ROOT / "minilogreg", ROOT / "conformance" / "minilogreg_conformance"):
-        shutil.copytree(package, scratch / package.name, ignore=lambda *_: ["__pycache__"])
-    tests = scratch / "tests"
-    tests.mkdir()
-    for path in (ROOT / "tests").glob("*core*.py"):
-        shutil.copy(path, tests)
-    shutil.copy(ROOT / "tools" / "mutate_tests.py", tests / "test_examples.py")
-    shutil.copy(ROOT / "tools" / "mutate.cfg", scratch / "setup.cfg")
+def copy_project(scratch: Path, files: list[Path], tests: list[str]) -> None:
+    """Copy the library, the suite and the tests, and write mutmut's settings."""
+    folders = [LIBRARY, ROOT / "conformance" / "minilogreg_conformance", ROOT / "tests"]
+    for folder in (*folders, ROOT / "examples"):
+        shutil.copytree(folder, scratch / folder.name, ignore=lambda *_: ["__pycache__"])
+    for path in (scratch / "tests").glob("test_*.py"):
+        if path.stem.removeprefix("test_") not in tests:
+            path.unlink()
+    if LIBRARY / "reference.py" in files:
+        shutil.copy(ROOT / "tools" / "mutate_tests.py", scratch / "tests" / "test_vectors.py")
+    names = "\n    ".join(path.relative_to(ROOT).as_posix() for path in files)
+    settings = (ROOT / "tools" / "mutate.cfg").read_text(encoding="utf-8")
+    (scratch / "setup.cfg").write_text(settings.format(files=names), encoding="utf-8")
 
 
 def mutate(python: Path, scratch: Path) -> dict[str, str]:
@@ -61,33 +86,51 @@ def mutate(python: Path, scratch: Path) -> dict[str, str]:
 
 
 def report(verdicts: dict[str, str]) -> float:
-    """Print the figure for each module and for the whole, and return the share killed."""
-    made = Counter(name.split(".")[2] for name in verdicts)
-    killed = Counter(name.split(".")[2] for name in verdicts if verdicts[name] in CAUGHT)
-    print(*(f"hangs: {name}\n" for name in verdicts if verdicts[name] == "timeout"), sep="")
+    """Print the figure for each module and for them all, and return the share killed."""
+    module_of = {name: name.rpartition(".")[0] for name in verdicts}
+    made = Counter(module_of.values())
+    killed = Counter(module_of[name] for name in verdicts if verdicts[name] in CAUGHT)
     for module in sorted(made):
-        print(f"{module:10} {killed[module]:4} of {made[module]}")
+        print(f"{module:32} {killed[module]:4} of {made[module]}")
     print(", ".join(f"{verdict}: {n}" for verdict, n in Counter(verdicts.values()).most_common()))
     total = sum(killed.values())
-    print(f"{total} of {len(verdicts)} mutants killed: {total / len(verdicts):.1%}")
+    print(f"{total} of {len(verdicts)} mutants killed: {total / len(verdicts):.1%}", flush=True)
     return total / len(verdicts)
 
 
+def meets_target(python: Path, part: Part, files: list[Path]) -> bool:
+    with tempfile.TemporaryDirectory(prefix="minilogreg-mutants-") as folder:
+        copy_project(Path(folder), files, part.tests)
+        return report(mutate(python, Path(folder))) >= part.target
+
+
 def main() -> int:
-    if sys.argv[1:] or sys.hexversion < 0x030A0000:
-        print(__doc__, file=sys.stderr)
-        return 2
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "path",
+        nargs="?",
+        type=Path,
+        default=LIBRARY,
+        help="minilogreg/reference.py, minilogreg/fitting or a file in it; by default, both",
+    )
+    path = parser.parse_args().path.resolve()
+    chosen = [
+        (part, [file for file in sorted(LIBRARY.glob(part.files)) if file.is_relative_to(path)])
+        for part in PARTS
+    ]
+    if not any(files for _, files in chosen):
+        parser.error(f"{path} is not mutated; give minilogreg/reference.py or minilogreg/fitting")
+    if sys.hexversion < 0x030A0000:
+        parser.error("mutmut needs Python 3.10 or later")
     try:
         python = environment()
         install = [str(python), "-m", "pip", "install", "--quiet", "--group", "mutate"]
         subprocess.run(install, check=True, cwd=ROOT)
-        with tempfile.TemporaryDirectory(prefix="minilogreg-mutants-") as folder:
-            copy_project(Path(folder))
-            verdicts = mutate(python, Path(folder))
+        results = [meets_target(python, part, files) for part, files in chosen if files]
     except subprocess.CalledProcessError:
         print("mutmut could not be installed or run; see the messages above.", file=sys.stderr)
         return 1
-    return int(report(verdicts) < TARGET)
+    return int(not all(results))
 
 
 if __name__ == "__main__":
