@@ -31,6 +31,7 @@ CG_STEPS = 2000
 CG_PRODUCTS = 200  # about what the solves of one fit take
 FELT_PENALTY = 1e-8  # in standard units: one that bounds the condition number, and so CG's steps
 FEW_WEAK = 0.05  # the share of columns that may lack one: each costs CG about a step
+MANY_CLASSES = 100  # a Hessian takes a pass over the rows for each pair of them
 TINY = 1e-300  # the least number that is safely inverted
 
 
@@ -275,7 +276,7 @@ def scatter(v: Vector, places: Sequence[int], size: int) -> Vector:
 
 def is_wide(f: ElasticNetLoss) -> bool:
     """Say whether a Hessian is past the limit, or dearer than conjugate gradients."""
-    if f.size > MAX_HESSIAN:
+    if f.size > MAX_HESSIAN or f.family.n_scores > MANY_CLASSES:
         return True
     if (
         sum(l2 + l1 < FELT_PENALTY for l2, l1 in zip(f.l2[: f.width], f.l1))

@@ -73,7 +73,8 @@ class Limit(Estimates):
         fit.scores = fit.problem.objective.scores(fit.theta) if rest.lost else fit.scores
         self.whole, training = whole, whole.training
         self.aliased = sorted({*range(len(whole.centres))} - {*whole.used})
-        self.rows = sorted({training.origins[i] for i, _ in lost})
+        separated = {row for row, _ in lost}
+        self.rows = sorted({i for i, row in training.given_rows() if row in separated})
         directions = [rest.in_given_units(v) for v in rest.null.values()]
         self.constraints = [part for d in directions for part in d if part.weights or part.value]
         rows = {i: training.data.row(i) for i, _ in lost}
@@ -117,7 +118,7 @@ def find_limit(training: TrainingSet, settings: Settings, start: Model | None) -
 def _limit_of(whole: Problem, lost: Cells, settings: Settings) -> Limit | None:
     """Set lost cells aside until the rest have an optimum. None if too many go, or floats fail."""
     training, ones = whole.training, [1.0] * whole.n_rows
-    counts = products(training.sample_weight or ones, training.events or ones)
+    counts = products(training.sample_weight or training.repeats or ones, training.events or ones)
     if settings.first_order:  # only Newton's steps can tell separation from slowness
         settings = Settings(fit_intercept=settings.intercept, tol=settings.tol)
     while sum(counts[i] for i in {i for i, _ in lost}) <= sum(counts) / 2:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 from ..inputs.limits import MAX_HESSIAN
 from ..inputs.text import column_list
 from ..reference import Matrix, Newton, Point, SeparationError, Solution, Vector, minimise
@@ -140,11 +142,12 @@ def _separating_columns(problem: Problem, verdict: Separated) -> list[int]:
 
 def _describe_separation(problem: Problem, verdict: Separated, columns: Sequence[object]) -> str:
     one, two_classes = len(columns) == 1, problem.n_classes == 2
-    origins = problem.training.origins
+    count = problem.training.count_given
     if all(verdict.grows):
         where = "the classes apart in every row"
     elif two_classes:
-        where = f"the classes apart in {sum(verdict.grows):,} of the {len(set(origins)):,} rows"
+        apart = count(compress(range(problem.n_rows), verdict.grows))
+        where = f"the classes apart in {apart:,} of the {count():,} rows"
     else:
         where = "some classes apart in some rows"
     firth = ", use Firth's method (firth)" if two_classes else ""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import compress
+from collections import Counter
+from itertools import chain, compress
 from math import isfinite
 
-from ..inputs.columns import Columns
 from ..inputs.labels import why_not_classes
 from ..inputs.limits import MAX_WEIGHT_RATIO, check_size
 from ..inputs.settings import check_number, check_option, check_switch
@@ -15,10 +15,9 @@ from ..reference import PROMISE, InputError, Vector, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
-    from ..inputs.columns import Column
 
 DEFAULT_TOL = PROMISE / 10
 LOOSEST_TOL = 0.01  # on separated data Newton's moves stay near 1, so this proves an optimum
@@ -85,9 +84,10 @@ class Settings:
 class TrainingSet:
     """X, y and the weights, checked, with one class for each row and no row of weight zero.
 
-    A row with `trials` becomes a row of successes and a row of failures. `origins` has each row's
-    place among those given. `weights` is sample weight × `events` × class weight, or None if there
-    is none of these; `events` is how many of its given row's `trials` a row stands for.
+    A row with `trials` becomes a row of failures and a row of successes, and `events` has their
+    number. Unweighted rows that repeat become one, and `repeats` has their number. Rows with one
+    of the `origins` come from the same given rows. `weights` is the product of these numbers, the
+    sample weight and the class weight, or None if there is none of them.
     """
 
     def __init__(
@@ -100,16 +100,17 @@ class TrainingSet:
         trials: Any = None,
     ) -> None:
         self.data = read_features(X)
-        if hasattr(X, "shape") and not self.data.columns:
+        if hasattr(X, "shape") and not self.data.distinct_rows()[0].columns:
             raise InputError(
                 "X: it has no columns; give some or, to fit the intercept alone, give [[], [], ...]"
             )
         n = self.n_given = self.data.n_rows
-        self.origins: Sequence[int] = range(n)
+        self.origins: Sequence[Any] = range(n)
         self.sample_weight = read_weights(sample_weight, n)
         self.offset = read_per_row("offset", offset, n)
         self.trials = read_per_row("trials", trials, n)
         self.events: Vector | None = None
+        self.repeats: Vector | None = None
         if self.trials is None:
             labels = read_labels(y)
             check_length("y", len(labels), n)
@@ -120,7 +121,9 @@ class TrainingSet:
             self._split_trials(read_per_row("y", read_numbers(y, "y"), n) or [], self.trials)
         if self.offset and len(self.classes) > 2:
             raise InputError(f"offset: it needs two classes, and y has {len(self.classes)}")
-        self.weights = self.sample_weight or self.events
+        if not (self.sample_weight or self.offset or self.trials):
+            self._count_repeats()
+        self.weights = self.sample_weight or self.events or self.repeats
         if self.sample_weight and self.events:
             self.weights = products(self.sample_weight, self.events)
         self.class_weights = [1.0] * len(self.classes)
@@ -136,12 +139,32 @@ class TrainingSet:
         failures = [n - k for k, n in zip(successes, trials)]
         if not any(successes) or not any(failures):
             raise InputError("y: every trial has the same outcome; give successes and failures")
-        count = len(trials)
-        self.classes, self.labels = [0, 1], [0] * count + [1] * count
-        self.events, self.origins = failures + successes, [*range(count)] * 2
-        self.data = _twice(self.data)
-        self.sample_weight = self.sample_weight and self.sample_weight * 2
-        self.offset = self.offset and self.offset * 2
+        self.labels = [0] * len(trials)
+        self._keep([row for row in self.origins for _ in range(2)])
+        self.classes, self.labels = [0, 1], [0, 1] * len(trials)
+        self.events = list(chain(*zip(failures, successes)))
+
+    def _count_repeats(self) -> None:
+        distinct, index = self.data.distinct_rows()
+        if index:
+            self._given = index, self.labels
+            cells, counts = zip(*sorted(Counter(zip(index, self.labels)).items()))
+            self.data, self.origins = distinct.take([row for row, _ in cells]), cells
+            self.labels, self.repeats = [k for _, k in cells], list(map(float, counts))
+
+    def given_rows(self) -> Iterator[tuple[int, int]]:
+        """Yield the place of each given row that is used, with each row that it went into."""
+        if not self.repeats:
+            return zip(self.origins, range(len(self.origins)))
+        rows = {cell: row for row, cell in enumerate(self.origins)}
+        return ((i, rows[cell]) for i, cell in enumerate(zip(*self._given)) if cell in rows)
+
+    def count_given(self, rows: Iterable[int] | None = None) -> int:
+        """Return how many given rows went into these, or into all."""
+        rows = range(len(self.labels)) if rows is None else rows
+        if self.repeats:
+            return int(sum(map(self.repeats.__getitem__, rows)))
+        return len(set(map(self.origins.__getitem__, rows)))
 
     def _weigh(self, class_weight: Any) -> None:
         weights = self.weights or [1.0] * len(self.labels)
@@ -169,7 +192,7 @@ class TrainingSet:
 
     def _keep(self, rows: list[int]) -> None:
         self.data = self.data.take(rows)
-        for name in ("labels", "origins", "sample_weight", "offset", "events"):
+        for name in ("labels", "origins", "sample_weight", "offset", "events", "repeats"):
             values = getattr(self, name)
             setattr(self, name, values and [values[i] for i in rows])
 
@@ -187,15 +210,6 @@ def read_per_row(what: str, values: Any, n_rows: int) -> Vector | None:
     numbers = read_numbers([values] * n_rows if is_one else values, what)
     check_length(what, len(numbers), n_rows)
     return numbers
-
-
-def _twice(data: Columns) -> Columns:
-    n = data.n_rows
-    columns: list[Column] = [
-        {**c, **{n + i: x for i, x in c.items()}} if isinstance(c, dict) else [*c, *c]
-        for c in data.columns
-    ]
-    return Columns(columns, 2 * n, data.names, data.standardize, data.sparse)
 
 
 def _classes_of(labels: list[Any]) -> list[Any]:

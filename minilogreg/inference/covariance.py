@@ -7,6 +7,7 @@ norm. From the matrix itself, nearly dependent columns would cancel twice the di
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import product
 from math import sqrt
 
@@ -23,6 +24,7 @@ from ..reference import ConvergenceError, InputError, Matrix, Vector, add_scaled
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
+    from typing import Any
 
 ACCURATE_PIVOT = 1e-7  # of its diagonal entry: H⁻¹ in floats is then right to about 1e-8
 
@@ -30,9 +32,9 @@ ACCURATE_PIVOT = 1e-7  # of its diagonal entry: H⁻¹ in floats is then right t
 class Sampling:
     """The independent draws that a sandwich rests on. [INF-5] [INF-6] [INF-7]
 
-    `unit_of` has each row's unit: its cluster, or else the row as it was given. A unit stands for
-    `draws` identical draws. With clusters or strata this is a survey's design: `strata` lists each
-    stratum's units, and `df` is draws − strata.
+    A unit is a cluster, or else a row as it was given, and stands for `draws` identical draws.
+    `parts` has each unit's rows, with its share of each. With clusters or strata this is a survey's
+    design: `strata` lists each stratum's units, and `df` is draws − strata.
     """
 
     def __init__(
@@ -43,13 +45,19 @@ class Sampling:
         strata: Sequence[Hashable] | None,
     ) -> None:
         training = problem.training
-        keys = [(strata and strata[i], cluster[i] if cluster else i) for i in training.origins]
-        units = {key: unit for unit, key in enumerate(dict.fromkeys(keys))}
-        self.unit_of = [units[key] for key in keys]
-        self.draws = [1.0] * len(units)
-        if counted and not cluster:
-            for unit, count in zip(self.unit_of, training.sample_weight or ()):
-                self.draws[unit] = count
+        origins, repeats = training.origins, training.repeats
+        memberships = Counter(
+            (row, (strata and strata[i], cluster[i] if cluster else origins[row]))
+            for i, row in training.given_rows()
+        )
+        units: dict[Any, int] = {}
+        self.draws: Vector = []
+        self.parts: list[tuple[int, int, float]] = []
+        for (row, key), times in sorted(memberships.items(), key=lambda each: each[0][0]):
+            if units.setdefault(key, len(units)) == len(self.draws):
+                count = training.sample_weight[row] if counted and training.sample_weight else times
+                self.draws.append(1.0 if cluster else count)
+            self.parts.append((units[key], row, times / repeats[row] if repeats else 1.0))
         self.strata: dict[Hashable, list[int]] = {}
         for (stratum, _), unit in units.items() if cluster or strata else ():
             self.strata.setdefault(stratum, []).append(unit)
@@ -80,8 +88,8 @@ class Sampling:
     def _deviations(self, f: ElasticNetLoss, values: Sequence[float]) -> Vector:
         """Return each unit's total, less what its stratum's mean would give it."""
         totals: Vector = [0] * len(self.draws)
-        for unit, value in zip(self.unit_of, values):
-            totals[unit] += value
+        for unit, row, share in self.parts:
+            totals[unit] += values[row] * f.number(share)
         for members in self.strata.values():
             draws = [f.number(self.draws[unit]) for unit in members]
             mean = sum([totals[unit] for unit in members]) / sum(draws)

@@ -98,7 +98,7 @@ class Inference:
         problem, facts = self.whole, self.facts
         # Without a penalty only differences between classes mean anything; give them as R does.
         against_first = problem.n_classes == 2 or not facts["penalised"]
-        rows_used = len(set(problem.training.origins))
+        rows_used = problem.training.count_given()
         summary = Summary(problem.training.classes, against_first, rows_used, float(level))
         summary.objective = self.fit.history[-1] * self._open_share()
         terms = self._terms(intercepts, against_first)

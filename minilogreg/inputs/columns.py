@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 import sys
-from itertools import compress, repeat
-from math import frexp, fsum, ldexp, sqrt
+from collections import defaultdict
+from functools import cached_property
+from itertools import compress, count, repeat
+from math import frexp, fsum, isqrt, ldexp, sqrt
 from operator import mul, sub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Sequence
-    from typing import Union
+    from collections.abc import Callable, Hashable, Iterable, Sequence
+    from typing import TypeVar, Union
 
+    Row = TypeVar("Row", bound=Hashable)
     Column = Union[Sequence[float], dict[int, float]]
+
+COUNT_REPEATS_FROM = 1_000  # rows; fewer are fitted in milliseconds anyway
 
 if sys.version_info >= (3, 12):
     inner = math.sumprod  # the reference's `dot`, several times faster
@@ -56,15 +61,65 @@ class Columns:
         return [c.get(i, 0.0) if isinstance(c, dict) else c[i] for c in self.columns]
 
     def take(self, rows: Sequence[int]) -> Columns:
-        """Return the table of these rows, which are distinct and ascending."""
-        place = {row: i for i, row in enumerate(rows)}
+        """Return the table of these rows, which are in order. A row may be taken more than once."""
+        places: dict[int, list[int]] = {}
+        for i, row in enumerate(rows) if dict in map(type, self.columns) else ():
+            places.setdefault(row, []).append(i)
         taken: list[Column] = [
-            {place[i]: x for i, x in column.items() if i in place}
+            {i: x for row, x in column.items() if row in places for i in places[row]}
             if isinstance(column, dict)
             else [column[i] for i in rows]
             for column in self.columns
         ]
         return Columns(taken, len(rows), self.names, self.standardize, self.sparse)
+
+    def distinct_rows(self) -> tuple[Columns, Sequence[int] | None]:
+        """Return the rows that differ, and each row's place among them; None if few repeat."""
+        return self, None
+
+
+class RepeatedRows(Columns):
+    """A table held as its `distinct` rows and each row's `index` among them."""
+
+    def __init__(self, distinct: Columns, index: Sequence[int]) -> None:
+        self.distinct, self.index, self.n_rows = distinct, index, len(index)
+        self.names, self.sparse = distinct.names, distinct.sparse
+        self.standardize = distinct.standardize
+
+    @cached_property
+    def columns(self) -> Sequence[Column]:  # type: ignore[override]
+        """Every row written out, for whoever cannot use the repeats."""
+        whole = (dense_column(column, len(self.distinct)) for column in self.distinct.columns)
+        spread = (list(map(column.__getitem__, self.index)) for column in whole)
+        return [
+            {i: x for i, x in enumerate(values) if x} if isinstance(column, dict) else values
+            for column, values in zip(self.distinct.columns, spread)
+        ]
+
+    def take(self, rows: Sequence[int]) -> Columns:
+        return RepeatedRows(self.distinct, list(map(self.index.__getitem__, rows)))
+
+    def distinct_rows(self) -> tuple[Columns, Sequence[int] | None]:
+        return self.distinct, self.index
+
+
+def find_repeats(
+    n_rows: int, rows_at: Callable[[slice], Iterable[Row]]
+) -> tuple[list[Row], list[int]] | None:
+    """Return the distinct rows and each row's index among them, unless there is little to gain.
+
+    Where each row comes c times, a sample of s holds about (c − 1)·s²/2n equal pairs. So 4√n rows
+    show a dozen repeats from c = 2.5. The first rows are sampled too, since data may be sorted.
+    """
+    size = 4 * isqrt(n_rows)
+    samples = (slice(size), slice(None, None, n_rows // (size or 1) | 1))
+    if n_rows < COUNT_REPEATS_FROM or not any(
+        len(rows := list(rows_at(sample))) - len(set(rows)) >= 12 for sample in samples
+    ):
+        return None
+    places: dict[Row, int] = defaultdict(count().__next__)
+    index = list(map(places.__getitem__, rows_at(slice(None))))
+    return (list(places), index) if 2 * len(places) <= n_rows else None
 
 
 def dense_column(column: Column, n_rows: int) -> Sequence[float]:

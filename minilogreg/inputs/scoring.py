@@ -44,7 +44,9 @@ class Scorer:
             return scores
         table = as_table(X)
         if isinstance(table, Columns):
-            scores = self._by_columns(self.matched(table), table.n_rows)
+            distinct, index = table.distinct_rows()
+            scores = self._by_columns(self.matched(distinct), distinct.n_rows)
+            scores = [list(map(z.__getitem__, index)) for z in scores] if index else scores
         elif isinstance(table[0], dict):
             scores = [list(z) for z in zip(*map(self._of_mapping, table, range(len(table))))]
         else:

@@ -11,7 +11,7 @@ from itertools import chain, combinations, starmap
 from math import isfinite
 
 from ..reference import InputError
-from .columns import Columns
+from .columns import Columns, RepeatedRows, find_repeats
 from .text import column_list, show_value
 
 TYPE_CHECKING = False
@@ -32,8 +32,14 @@ def read_features(X: Any) -> Columns:
         return table
     if isinstance(table[0], dict):
         return _from_sparse_rows(table)
-    cells, width = _flattened(table), len(table[0])
-    return Columns([cells[j::width] for j in range(width)], len(table))
+    rows = table
+    repeats = find_repeats(len(rows), lambda part: map(tuple, rows[part]))
+    return RepeatedRows(_by_columns(repeats[0]), repeats[1]) if repeats else _by_columns(rows)
+
+
+def _by_columns(rows: list[Any]) -> Columns:
+    cells, width = _flattened(rows), len(rows[0])
+    return Columns([cells[j::width] for j in range(width)], len(rows))
 
 
 def _flattened(rows: list[Any]) -> Sequence[float]:
