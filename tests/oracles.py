@@ -104,33 +104,35 @@ def exact_fit(model, X, y, weights=None, digits=120):
         W = [[mp.mpf(0)] * len(A[0])] * (K == 2)
         for row, b in zip(model.coef_, model.centred_intercept_):
             W.append([(b - mp.fdot(row, model.centres_)) * model.fit_intercept, *map(mp.mpf, row)])
-        penalised = l1 or model.l2
-        first = int(K == 2 or not penalised)
-        cells = [(k, j) for k in range(first, K) for j in range(len(A[0])) if j or k]
+        factors = [0, *(getattr(model, "penalty_factor", None) or [1] * len(X[0]))]
+        l2, l1 = [model.l2 * c for c in factors], [l1 * c for c in factors]
+        # The first class stays put in each column where no penalty fixes the classes' shift.
+        cells = [(k, j) for k in range(K) for j in range(len(A[0]))]
+        cells = [(k, j) for k, j in cells if k or (K > 2 and (l1[j] or l2[j]))]
         cells = [(k, j) for k, j in cells if j - 1 not in model.aliased_]
         cells = [(k, j) for k, j in cells if j or model.fit_intercept]
-        free = [(k, j) for k, j in cells if not (l1 and j and W[k][j] == 0)]
-        signs = {(k, j): mp.sign(W[k][j]) * (j > 0) for k, j in cells}
+        free = [(k, j) for k, j in cells if not (l1[j] and W[k][j] == 0)]
+        signs = {(k, j): mp.sign(W[k][j]) for k, j in cells}
         for _ in range(200):
             P = [[mp.exp(mp.fdot(a, w)) for w in W] for a in A]
             P = [[e / sum(row) for e in row] for row in P]
             g = {
                 (k, j): sum(w * (p[k] - (c == k)) * a[j] for w, p, c, a in zip(s, P, y, A))
-                + model.l2 * W[k][j] * (j > 0)
-                + l1 * signs[k, j]
+                + l2[j] * W[k][j]
+                + l1[j] * signs[k, j]
                 for k, j in cells
             }
             H = mp.matrix(len(free))
             for u, (k, j) in enumerate(free):
                 for v, (m, n) in enumerate(free[: u + 1]):
                     terms = (w * p[k] * ((k == m) - p[m]) * a[j] * a[n] for w, p, a in zip(s, P, A))
-                    H[u, v] = H[v, u] = sum(terms) + model.l2 * (u == v and j > 0)
+                    H[u, v] = H[v, u] = sum(terms) + l2[j] * (u == v)
             step = mp.lu_solve(H, [g[cell] for cell in free]) if free else []
             move = max(sum(abs(d * a[j]) for d, (_, j) in zip(step, free)) for a in A)
             assert move < 100, "the model's answer is far from the optimum"
             if move < 1e-30:
-                assert all(abs(g[cell]) <= l1 * (1 + 1e-9) for cell in set(cells) - set(free))
-                assert not l1 or all(W[k][j] * signs[k, j] >= 0 for k, j in free)
+                assert all(abs(g[k, j]) <= l1[j] * (1 + 1e-9) for k, j in set(cells) - set(free))
+                assert all(W[k][j] * signs[k, j] >= 0 for k, j in free if l1[j])
                 coef = np.array(W[K == 2 :], float)[:, 1:]
                 return np.array(P, float), coef, H
             for d, (k, j) in zip(step, free):

@@ -1,6 +1,8 @@
 """The shortcuts keep the promise, at sizes where they run: samples, sparse rows, no Hessian."""
 
 import tracemalloc
+from contextlib import ExitStack
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -8,12 +10,28 @@ from oracles import exact_fit, optimality_gap, simulate
 from scipy import sparse
 
 import minilogreg as mlr
+from minilogreg.fitting.routes import ROUTES
 
 PROMISE = 1e-8
+SAMPLED = ["sampled L-BFGS"]
+WIDE = ["conjugate gradients"]
 
 
-def assert_optimal(X, y, weights=None, rows=None, start=None, **settings):
-    model = mlr.LogisticRegression(**settings).fit(X if rows is None else rows, y, weights, start)
+def routes_of(fit):
+    """Return a fit's result, and the names of the routes that it set out on, in order."""
+    with ExitStack() as patches:
+        calls = Mock()
+        for route in ROUTES:
+            spy = Mock(side_effect=route.begins)
+            calls.attach_mock(spy, route.name)
+            patches.enter_context(patch.object(route, "begins", spy))
+        return fit(), list(dict.fromkeys(name for name, _, _ in calls.mock_calls))
+
+
+def assert_optimal(X, y, weights=None, rows=None, start=None, by=SAMPLED, **settings):
+    model = mlr.LogisticRegression(**settings)
+    _, routes = routes_of(lambda: model.fit(X if rows is None else rows, y, weights, start))
+    assert routes == by
     assert optimality_gap(model, X, y, weights) <= PROMISE
     return model
 
@@ -117,7 +135,7 @@ def test_one_row_that_spoils_a_separation():
     X, _ = simulate(9, 8000, 2)
     y = X[:, 0] > X[:, 1]
     y[np.argsort(np.abs(X[:, 0] - X[:, 1]))[40]] ^= True
-    assert_optimal(X, y)
+    assert_optimal(X, y, by=[*SAMPLED, "Cholesky"])  # it hands on what it cannot prove
 
 
 @pytest.mark.parametrize(
@@ -134,13 +152,15 @@ def test_one_row_that_spoils_a_separation():
 )
 def test_a_bag_of_words(K, settings):
     X, y = bag_of_words(10, 300, 400, K)
-    assert_optimal(X, y, rows=as_mappings(X), **settings)
+    by = ["L-BFGS"] if "solver" in settings else WIDE
+    assert_optimal(X, y, rows=as_mappings(X), by=by, **settings)
 
 
 @pytest.mark.parametrize("settings", [{"l2": 1e-3}, {"l1": 0.02}, {"l1": 1e-3, "l2": 1e-2}])
 @pytest.mark.parametrize("K", [2, 4])
 def test_more_columns_than_rows(K, settings):
-    assert_optimal(*simulate(11, 40, 130, K, strength=3), **settings)
+    by = WIDE if K > 2 else ["Cholesky"] if "l1" in settings else SAMPLED
+    assert_optimal(*simulate(11, 40, 130, K, strength=3), by=by, **settings)
 
 
 @pytest.mark.parametrize("settings", [{}, {"l2": 0.01}, {"l1": 0.005}, {"firth": True}])

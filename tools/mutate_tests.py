@@ -13,7 +13,11 @@ from minilogreg_conformance.implementation import Implementation
 from minilogreg import reference
 
 # The large vectors are there for the fast routes, and would take most of the time.
-VECTORS = [vector for vector in fixed_vectors() if len(vector["args"].get("X", ())) <= 100]
+VECTORS = [
+    vector
+    for vector in fixed_vectors()
+    if isinstance(X := vector["args"].get("X", []), list) and len(X) <= 100
+]
 
 
 def test_the_vectors() -> None:
