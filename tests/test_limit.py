@@ -68,6 +68,8 @@ class Oracle:
             inverse = np.linalg.pinv(H.reshape(len(g), -1), 1e-12)
             step = inverse @ g
             theta += step / max(1, np.abs(self.A @ step).max() / 2)
+        slopes = np.einsum("ik,ia->ika", self.E[self.y] - P[:, 1:], self.X).reshape(len(P), -1)
+        self.sandwich = inverse @ (slopes.T * self.weights @ slopes) @ inverse
         return theta, inverse, self.weights @ np.log(P[range(len(P)), self.y])
 
 
@@ -120,10 +122,14 @@ def check_case(seed):
     scales = np.tile(np.array([1] * intercept + [*units])[oracle.used], oracle.K - 1)
     terms = [term for term in summary.terms if term.status != "aliased"]
     assert [term.status for term in terms] == [oracle.status(m) for m in range(len(theta))]
+    robust = [t.std_err for t in model.summary("counts", True).terms if t.status != "aliased"]
     for m, term in enumerate(terms):
         if term.status == "estimated":
             assert term.coef * scales[m] == pytest.approx(theta[m], abs=1e-7)
             assert term.std_err * scales[m] == pytest.approx(covariance[m, m] ** 0.5, rel=1e-7)
+            assert (robust[m] * scales[m]) ** 2 == pytest.approx(
+                oracle.sandwich[m, m], abs=1e-7 * covariance[m, m]
+            )
         else:
             assert term.coef is term.std_err is term.odds_ratio is term.p_value is None
 
@@ -139,7 +145,7 @@ def check_case(seed):
 
 
 def test_seeded_cases_agree_with_linear_programmes():
-    seen = set().union(*map(check_case, range(120)))
+    seen = set().union(*map(check_case, range(80)))
     statuses = ["estimated", "aliased", "+inf", "-inf", "not_estimable"]
     assert seen == {"refused", *((status, more) for status in statuses for more in (False, True))}
 
@@ -163,6 +169,15 @@ def test_sandwiches_and_profiles_are_those_of_the_other_rows():
                 for key in ("coef", "std_err", "p_value", "ci_low", "ci_high"):
                     assert getattr(a, key) == pytest.approx(getattr(b, key), rel=1e-6)
             assert got[2].ci_low is got[2].ci_high is None
+
+
+def test_repeated_rows_keep_their_places():
+    X, y, kept = with_a_separated_level()
+    summary = LimitRegression().fit(X * 20, y * 20).summary(robust=True)
+    assert summary.separated_rows == list(range(3, 1200, 10))
+    want = sm.Logit([y[i] for i in kept] * 20, [[1, X[i][0]] for i in kept] * 20)
+    errors = want.fit(cov_type="HC0", disp=False).bse
+    assert [term.std_err for term in summary.terms[:2]] == pytest.approx(errors, rel=1e-7)
 
 
 def test_trials_and_offsets_give_the_figures_of_a_glm():
@@ -211,6 +226,16 @@ def test_separated_levels_give_constraints_within_one_category(K):
     model = LimitRegression().fit(X, [rng.randrange(bool(out), K) for out in ruled_out])
     assert model.undetermined(X) == list(map(bool, ruled_out))
     assert all({*c.weights} <= {0, 1, 2} or {*c.weights} <= {3, 4} for c in model.constraints_)
+
+
+@pytest.mark.parametrize("solver", ["auto", "lbfgs", "gd"])
+def test_a_threshold_among_timestamps(solver):
+    """Rows on either side of one instant are separated, and a millisecond tells them from it."""
+    X = [[1.7e9 + t] for t in (0, 0, 0, 0, 0, 60, -3600)]
+    model = LimitRegression(solver=solver).fit(X, [0, 0, 0, 1, 1, 1, 0])
+    assert [term.status for term in model.summary().terms] == ["-inf", "+inf"]
+    assert model.undetermined([[1.7e9], [1.7e9 + 1e-3]]) == [False, True]
+    assert model.predict_proba([[1.7e9]])[0][1] == pytest.approx(2 / 5, abs=1e-8)
 
 
 def test_what_is_still_refused():

@@ -11,7 +11,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import compress
 from math import fsum
-from operator import sub
+from operator import getitem, sub
 
 from ..inputs.columns import dense_column, inner
 from ..reference import (
@@ -33,7 +33,7 @@ from .objective import ElasticNetLoss
 from .optimum import Fit, find_optimum, follow_routes, optimum_of
 from .problem import ONES, Feature, Problem, problem_of
 from .routes import ROUTES
-from .separation import TIED_WITHIN, Separated, on_even_ground, signs_of_gains
+from .separation import TIED_WITHIN, Separated, on_even_ground
 from .steps import Watched
 from .training import Settings, TrainingSet
 
@@ -41,6 +41,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from ..inputs.columns import Column
     from .optimum import Model
 
     Cells = set[tuple[int, int]]  # each a row and a class
@@ -56,38 +57,44 @@ class Constraint:
     def __init__(self, weights: dict[int, float], value: float, slack: float) -> None:
         self.weights, self.value, self.slack = weights, value, slack
 
-    def gap(self, row: Sequence[float]) -> float:
-        """Return Σ weights[j]·xⱼ − value."""
-        return fsum([w * row[j] for j, w in self.weights.items()]) - self.value
+    def gaps(self, columns: Sequence[Column], n_rows: int) -> Vector:
+        """Return Σ weights[j]·xⱼ − value, for each row."""
+        gaps = [-self.value] * n_rows
+        for j, weight in self.weights.items():
+            gaps = add_scaled(gaps, weight, dense_column(columns[j], n_rows))
+        return gaps
 
 
 class Limit(Estimates):
     """The estimates of the cells that are not lost: one optimum of theirs, among many.
 
-    `whole` is the problem of all rows, and `rows` are those given that lost a class. `statuses` has
-    "+inf", "-inf" or "not_estimable" for each class k and column j that the limit leaves open.
+    `whole` is the problem of all rows, and `rows` are those given that lost a class. A null
+    direction has a Constraint for each class, whose gap is what it adds to that class's score.
     """
 
-    def __init__(self, whole: Problem, lost: Cells, rest: _Rest, fit: Fit, settings: Settings):
+    def __init__(self, whole: Problem, rest: _Rest, fit: Fit, settings: Settings) -> None:
         super().__init__(fit, settings)
-        fit.scores = fit.problem.objective.scores(fit.theta) if rest.lost else fit.scores
-        self.whole, training = whole, whole.training
+        if rest.lost:  # only now, since the estimates were checked against the finite scores
+            fit.scores = fit.problem.objective.scores(fit.theta)
+        self.whole = whole
         self.aliased = sorted({*range(len(whole.centres))} - {*whole.used})
-        separated = {row for row, _ in lost}
-        self.rows = sorted({i for i, row in training.given_rows() if row in separated})
-        directions = [rest.in_given_units(v) for v in rest.null.values()]
-        self.constraints = [part for d in directions for part in d if part.weights or part.value]
-        rows = {i: training.data.row(i) for i, _ in lost}
-        cells = [(rows[i], training.labels[i], k) for i, k in sorted(lost)]
-        self.gains = [[_gain(d, *cell) for d in directions] for cell in cells]
-        self.directions = directions
+        self.directions = [rest.in_given_units(m) for m in rest.null]
+        self.constraints = [c for d in self.directions for c in d if c.weights or c.value]
+        self.gains = [_gains(direction, whole.training) for direction in self.directions]
+        self.cells = {cell for gains in self.gains for cell in gains}
+        separated = {row for row, _ in self.cells}
+        self.rows = sorted({i for i, row in whole.training.given_rows() if row in separated})
 
     @cached_property
     def statuses(self) -> dict[tuple[int, int], str]:
-        """By Farkas's lemma, a coefficient rises with every direction that raises all lost margins
-        just if it is a sum of those margins with weights ≥ 0."""
-        units = [1 / (max(map(abs, gains)) or 1) for gains in zip(*self.gains)]
-        rays = list(map(list, dict.fromkeys(tuple(_unit(products(g, units))) for g in self.gains)))
+        """Return "+inf", "-inf" or "not_estimable" for each class and column that is left open.
+
+        By Farkas's lemma, a coefficient rises along every direction that raises all lost margins
+        just if it is a sum of those margins with weights ≥ 0.
+        """
+        units = [1 / max(map(abs, gains.values())) for gains in self.gains]
+        margins = {tuple(gains.get(cell, 0.0) for gains in self.gains) for cell in self.cells}
+        rays = [_unit(products(margin, units)) for margin in margins]
         statuses = {}
         for k in range(1, self.whole.n_classes):
             parts = [{ONES: -d[k].value, **d[k].weights} for d in self.directions]
@@ -127,10 +134,9 @@ def _limit_of(whole: Problem, lost: Cells, settings: Settings) -> Limit | None:
         try:
             if not more:
                 fit = rest.fit(settings)
-                if not fit or not rest.null_is_exact():
-                    return None
-                limit = Limit(whole, lost, rest, fit, settings)
-                return limit if all(map(any, limit.gains)) else None
+                limit = fit and Limit(whole, rest, fit, settings)
+                # The rows confirm it: the null directions move the lost cells, and no others.
+                return limit if limit and limit.cells == lost and all(limit.gains) else None
         except Separated as verdict:
             more = verdict.cells()
         lost = lost | {(rest.rows[i], k) for i, k in more}
@@ -226,7 +232,7 @@ class _Rest:
         self.wide = self._with_every_column(basis.features)
         even = on_even_ground(self.wide.objective)
         first_class = range(even.width if even.size > even.width else 0)
-        f = self.even = _LossInTheLimit(even, self.lost, ())
+        f = _LossInTheLimit(even, self.lost, ())
         scores = f.scores([0.0] * f.size)
         matrix = f.hessian_at(scores)
         for m in first_class:  # the others are measured against it
@@ -237,9 +243,6 @@ class _Rest:
             v = add_scaled([float(j == m) for j in range(f.size)], -1, H.solve(matrix[m]))
             self.null[m] = list(map(sub, v, H.solve(product(v))))  # recovers what forming H lost
 
-    def null_is_exact(self) -> bool:
-        return not any(any(signs_of_gains(self.even, v)) for v in self.null.values())
-
     @cached_property
     def _sizes(self) -> tuple[Vector, dict[int, float]]:
         """Return the typical size of each feature, and of each given column about its centre."""
@@ -248,10 +251,11 @@ class _Rest:
         given = {each.source: size / each.recipe[each.source] for each, size in pairs}
         return self.wide.objective.X.typical_sizes(), given
 
-    def in_given_units(self, v: Vector) -> list[Constraint]:
-        """Return the rule, for each class, that the direction leaves a row's score as it is."""
+    def in_given_units(self, m: int) -> list[Constraint]:
+        """Return the rule, for each class, that null direction m leaves a row's score as it is."""
         problem, (sizes, given), parts = self.wide, self._sizes, []
-        rows = problem.objective.rows_of(v)
+        last = problem.features[m % len(sizes)]
+        rows = problem.objective.rows_of([d / last.recipe[last.source] for d in self.null[m]])
         noise = TIED_WITHIN * max(inner(sizes, map(abs, row)) for row in rows)
         for row in rows if len(rows) > 1 else [[], *rows]:
             w = dict.fromkeys(self.sources, 0.0)
@@ -267,10 +271,13 @@ class _Rest:
         return parts
 
 
-def _gain(direction: list[Constraint], row: Vector, own: int, other: int) -> float:
-    """Return what the direction adds to the row's margin over the other class."""
-    gain = direction[own].gap(row) - direction[other].gap(row)
-    return gain if abs(gain) > direction[own].slack + direction[other].slack else 0.0
+def _gains(direction: list[Constraint], training: TrainingSet) -> dict[tuple[int, int], float]:
+    """Return what the direction adds to each margin that it moves."""
+    gaps = [part.gaps(training.data.columns, training.data.n_rows) for part in direction]
+    slack = max(part.slack for part in direction)
+    own = list(map(getitem, zip(*gaps), training.labels))
+    moves = (enumerate(map(sub, own, other)) for other in gaps)
+    return {(i, k): gain for k, move in enumerate(moves) for i, gain in move if abs(gain) > slack}
 
 
 def _unit(v: Vector) -> Vector:

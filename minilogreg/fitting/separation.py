@@ -87,7 +87,7 @@ def check_separation(problem: Problem, f: ElasticNetLoss, before: Point, after: 
         for _ in range(2):  # the second round recovers what forming H lost
             direction = list(map(sub, direction, H.solve(product(direction))))
         direction = f.zero_sum(direction)
-        signs = signs_of_gains(f, direction)
+        signs = _signs_of_gains(f, direction)
         if min(signs) == 0 and all(compress(signs, rising)):
             proofs.append(Separated(problem, direction, list(map(bool, signs))))
     if proofs:
@@ -101,7 +101,7 @@ def row_sizes(X: DenseDesign, direction: Vector) -> Vector:
     return [float(base + own) for own in X.mapped(abs).times(sizes)]
 
 
-def signs_of_gains(f: ElasticNetLoss, direction: Vector) -> list[int]:
+def _signs_of_gains(f: ElasticNetLoss, direction: Vector) -> list[int]:
     """Return 1, 0 or −1 for each margin that the direction raises, leaves or lowers."""
     sizes = row_sizes(f.X, [max(map(abs, d)) for d in zip(*f.rows_of(direction))])
     gains = map(float, margins_of(f, f.linear_scores(direction)))
