@@ -112,3 +112,72 @@ def digits(rows: int) -> Data:
 
     X, y = load_digits(return_X_y=True)
     return Data(X[:rows], y[:rows])
+
+
+def _falling_odds(levels: int, power: float) -> Any:
+    odds = np.arange(1.0, levels + 1) ** -power
+    return odds / odds.sum()
+
+
+def mixed_table(seed: int, rows: int, levels: list[int], numbers: int) -> tuple[Data, Any]:
+    """Return text categories of uneven sizes beside numbers: as dummy columns, and as a frame."""
+    import pandas as pd
+
+    chance = np.random.default_rng([seed, rows])
+    codes = [chance.choice(k, rows, p=_falling_odds(k, 0.7)) for k in levels]
+    values = np.round(chance.normal(size=(rows, numbers)), 3)
+    X = np.column_stack([*(np.eye(k)[code, 1:] for k, code in zip(levels, codes)), values])
+    y = draw_labels(X @ chance.normal(size=(X.shape[1], 2)) / 4, chance)
+    frame = pd.DataFrame({f"c{j}": [f"L{k:02}" for k in code] for j, code in enumerate(codes)})
+    return Data(X, y), frame.assign(**{f"x{j}": x for j, x in enumerate(values.T)}, y=y)
+
+
+def with_derived_columns(data: Data, kind: str) -> Data:
+    """Return the table with its first columns made nearly dependent, in one of the usual ways."""
+    X, (a, b, c) = data.X.copy(), standardised(data).X.T[:3]
+    if kind == "a total":
+        X[:, :2] = np.round(np.exp([10 + a, 8 + b]).T, 2)
+        X[:, 2] = np.round(X[:, 0] + X[:, 1], 2)
+    elif kind == "two timestamps":
+        X[:, 0] = np.round(1.7e9 + 3e7 * a)
+        X[:, 1] = X[:, 0] + np.round(np.exp(5 + b))
+    elif kind == "two units":
+        X[:, 0] = np.round(170 + 10 * a, 1)
+        X[:, 1] = np.round(X[:, 0] / 2.54, 5)
+    else:
+        X[:, :3] = np.column_stack([a, b, c])
+        X[::100, :3] = 99_999_999
+    return Data(X, data.y)
+
+
+def on_principal_axes(data: Data, count: int) -> Data:
+    """Return the table with its first columns centred and rotated, in extended precision."""
+    first = data.X[:, :count].astype(np.longdouble)
+    first -= first.mean(axis=0)
+    axes = np.linalg.svd(first.astype(float), full_matrices=False)[2]
+    return Data(np.column_stack([(first @ axes.T).astype(float), data.X[:, count:]]), data.y)
+
+
+def long_tail(seed: int, rows: int, levels: int) -> Data:
+    """Return one number and a category whose rarest levels have one class only."""
+    chance = np.random.default_rng([seed, levels])
+    _, level = np.unique(
+        chance.choice(levels, rows, p=_falling_odds(levels, 1.3)), return_inverse=True
+    )
+    x = chance.normal(size=rows)
+    y = draw_labels(np.column_stack([0 * x, x]), chance)
+    return Data(np.column_stack([x, np.eye(level.max() + 1)[level, 1:]]), y)
+
+
+def documents(seed: int, rows: int, classes: int, vocabulary: int) -> Data:
+    """Return the word counts of documents of uneven length, each class with its own frequencies."""
+    from scipy.sparse import coo_matrix
+
+    chance = np.random.default_rng(seed)
+    topics = chance.lognormal(0, 0.6, (classes, vocabulary)) * _falling_odds(vocabulary, 1)
+    y, lengths = np.arange(rows) % classes, 3 + chance.lognormal(3.6, 0.8, rows).astype(int)
+    words = [
+        chance.choice(vocabulary, n, p=topics[k] / topics[k].sum()) for k, n in zip(y, lengths)
+    ]
+    places = np.arange(rows).repeat(lengths), np.concatenate(words)
+    return Data(coo_matrix((np.ones(lengths.sum()), places), (rows, vocabulary)).tocsr(), y)

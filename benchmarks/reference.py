@@ -88,7 +88,9 @@ def optimum(data: Data, l2: float = 0.0, l1: float = 0.0, offset: Any = 0.0) -> 
         if l1:
             step = _lasso_step(H, g, theta.T.ravel(), np.tile(l1 * unit[:, 0], K))
         else:  # least squares, because a shift common to all classes is free
-            step = -np.linalg.lstsq(H, g, rcond=1e-13)[0]
+            size = np.sqrt(np.diag(H).reshape(K, width).mean(axis=0))
+            size = np.tile(np.where(size > 0, size, 1.0), K)
+            step = -np.linalg.lstsq(H / np.outer(size, size), g / size, rcond=1e-13)[0] / size
         return step.reshape(K, width).T
 
     return back @ _descend(Z, np.zeros((width, K)), step_at, loss)
@@ -135,7 +137,8 @@ def firth_optimum(data: Data) -> Any:
         p = np.exp(_log_softmax(Z @ theta))[:, 1]
         covariance = _covariance(Z, p)
         leverage = p * (1 - p) * (Z @ covariance * Z).sum(axis=1)
-        return (covariance @ (Z.T @ (data.y - p + leverage * (0.5 - p))))[:, None]
+        H = Z.T * ((1 + leverage) * p * (1 - p)) @ Z
+        return np.linalg.solve(H, Z.T @ (data.y - p + leverage * (0.5 - p)))[:, None]
 
     return back @ _descend(Z, np.zeros((Z.shape[1], 1)), step_at, loss)
 
@@ -160,3 +163,25 @@ def penalty_that_keeps(data: Data, wanted: int) -> float:
             break
         low, high = (l1, high) if kept > wanted else (low, l1)
     return l1
+
+
+def newton_move(data: Data, theta: Any, l2: float) -> float:
+    """Return the most that Newton's step from θ changes a probability, for sparse X and softmax."""
+    from scipy.sparse import hstack
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    n, p = len(data.y), probabilities(theta, data.X)
+    Z, penalty = hstack([np.ones((n, 1)), data.X]).tocsr(), np.r_[0.0, [l2] * (len(theta) - 1)]
+
+    def times(v: Any) -> Any:
+        v = v.reshape(theta.shape)
+        moves = Z @ v
+        image = Z.T @ (p * (moves - (p * moves).sum(axis=1, keepdims=True))) / n
+        image[0] += v[0].mean()  # the intercepts' common shift is otherwise free
+        return (image + penalty[:, None] * v).ravel()
+
+    gradient = Z.T @ (p - np.eye(p.shape[1])[data.y]) / n + penalty[:, None] * theta
+    step, failed = cg(LinearOperator((theta.size,) * 2, times), gradient.ravel(), rtol=1e-6)
+    if failed:
+        raise RuntimeError("the reference's Newton step was not found")
+    return float(np.abs(probabilities(theta - step.reshape(theta.shape), data.X) - p).max())

@@ -157,10 +157,12 @@ CASES: dict[str, Case] = {
         file_to_table,
         600,
         30,
-        {"R": (2, 3), "statsmodels": (15, None), "the numpy script": (None, 2)},
+        {"R": (2.8, 4), "statsmodels": (15, None), "the numpy script": (None, 2)},
     ),
-    "file-10000x20": partial(file_to_table, 10_000, 20, {"R": (1.3, 2), "statsmodels": (5, None)}),
-    "file-50000x20": partial(file_to_table, 50_000, 20, {"R": (1, 2), "statsmodels": (1.2, None)}),
+    "file-10000x20": partial(file_to_table, 10_000, 20, {"R": (1.4, 2), "statsmodels": (5, None)}),
+    "file-50000x20": partial(
+        file_to_table, 50_000, 20, {"R": (1.3, 2), "statsmodels": (1.2, None)}
+    ),
     "one-row": one_row,
     "import": start_up,
     "memory-10000x20": partial(memory, 10_000, 20),

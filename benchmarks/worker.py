@@ -15,12 +15,17 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from . import scaling, targets, wide
+from . import scaling, shapes, targets, wide
 from .checks import WrongAnswerError
 from .rows import Row
 from .timing import Trial
 
-SECTIONS = {"main": targets.CASES, "scaling": scaling.CASES, "wide": wide.CASES}
+SECTIONS = {
+    "main": targets.CASES,
+    "shapes": shapes.CASES,
+    "scaling": scaling.CASES,
+    "wide": wide.CASES,
+}
 
 
 def survey(patterns: list[str]) -> dict[str, Any]:
