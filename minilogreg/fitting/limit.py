@@ -155,13 +155,6 @@ def _lost_at_a_glance(problem: Problem) -> Cells:
     return lost
 
 
-class _SomeRows(TrainingSet):
-    def __init__(self, whole: TrainingSet, rows: list[int]) -> None:
-        vars(self).update(vars(whole))
-        self._keep(rows)
-        self.weights = whole.weights and [whole.weights[i] for i in rows]
-
-
 class _LossInTheLimit(ElasticNetLoss):
     """The loss without the `lost` cells, with the `pinned` coefficients held at 0.
 
@@ -169,7 +162,8 @@ class _LossInTheLimit(ElasticNetLoss):
     """
 
     def __init__(self, f: ElasticNetLoss, lost: Cells, pinned: Sequence[int]) -> None:
-        vars(self).update(vars(f))
+        none = [0.0] * f.width
+        super().__init__(f.X, f.family, f.weights, none, none, f.intercept)
         self.lost, self.l2 = lost, [float(j in pinned) for j in range(f.size)]
 
     def linear_scores(self, theta: Vector, margin: float = 0.0) -> Matrix:
@@ -198,7 +192,7 @@ class _Rest:
         self.rows = [i for i, classes in enumerate(left) if classes > 1]
         place = {row: i for i, row in enumerate(self.rows)}
         self.lost = {(place[i], k) for i, k in lost if i in place}
-        self.plain = problem_of(_SomeRows(whole.training, self.rows), settings).only(whole.used)
+        self.plain = problem_of(whole.training.only(self.rows), settings).only(whole.used)
         self.sources = [feature.source for feature in whole.features]
 
     def fit(self, settings: Settings) -> Fit | None:

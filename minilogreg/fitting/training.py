@@ -190,6 +190,15 @@ class TrainingSet:
                 "times; set the smallest to 0"
             )
 
+    def only(self, rows: list[int]) -> TrainingSet:
+        """Return the training set of these rows."""
+        from copy import copy
+
+        part = copy(self)
+        part._keep(rows)
+        part.weights = self.weights and [self.weights[i] for i in rows]
+        return part
+
     def _keep(self, rows: list[int]) -> None:
         self.data = self.data.take(rows)
         for name in ("labels", "origins", "sample_weight", "offset", "events", "repeats"):
