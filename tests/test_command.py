@@ -78,8 +78,8 @@ def test_an_automatic_penalty_is_reported_and_reproduces_the_fit(penalty):
 def test_the_report_is_written_though_a_fold_is_separated(tmp_path):
     page = tmp_path / "report.html"
     result = run("fit", write(tmp_path, CLEAN), "--target", "ill", "--report", page)
-    assert (result.status, "could not be scored" in result.err) == (0, True)
-    assert "could not be scored" in page.read_text(encoding="utf-8")
+    assert result.status == 0
+    assert "Leaving them out flatters the model" in page.read_text(encoding="utf-8")
 
 
 def test_evaluate_prints_metrics_and_writes_a_report(tmp_path):

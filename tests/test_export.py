@@ -30,7 +30,7 @@ with PENGUINS.open(newline="") as penguins_file:
 def restored(columns, n_classes=2, missing=(), seed=0):
     """Return a model of these columns, with random coefficients and centres."""
     encoding, draw = Encoding(columns, missing), random.Random(seed).uniform
-    height, width = 1 if n_classes == 2 else n_classes, len(encoding.term_names)
+    height, width = 1 if n_classes == 2 else n_classes, len(encoding.terms.names)
     estimator = LogisticRegression().restore(
         AWKWARD[:n_classes],
         [[draw(-1, 1) for _ in range(width)] for _ in range(height)],

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minilogreg.reference import InputError
-from minilogreg.tables.formula import parse_formula, plain_formula
+from minilogreg.tables.formula import parse_formula
 
 COLUMNS = ["y", "a", "b", "c", "x.1", "my `col`", "größe"]
 WIDE = ["y", *(f"x{i}" for i in range(200))]
@@ -55,11 +55,6 @@ def test_the_columns_that_a_formula_needs():
 )
 def test_the_target(left, target):
     assert parse_formula(f"{left} ~ a", COLUMNS).target == target
-
-
-def test_a_list_of_features_needs_no_quoting():
-    formula = plain_formula("y", [".", "a + b", "`"])
-    assert (formula.target, formula.sources) == ("y", [".", "a + b", "`"])
 
 
 def test_the_formulas_in_the_docs():

@@ -6,7 +6,7 @@ Their licences keep them out of the repository, so these tests are skipped witho
 import json
 
 import pytest
-from command_line import ROOT, refusal, run_json
+from command_line import ROOT, run_json
 
 FOLDER = ROOT.parent / "shared" / "cases" / "published"
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="the published data sets are absent")
@@ -51,7 +51,6 @@ def test_the_command_matches_r(name, block, options):
         assert fit[key] == pytest.approx(expected[key], rel=1e-6), key
 
 
-def test_endometrial_is_refused_naming_nv_alone():
-    message = refusal(*published("endometrial")[1])
-    assert [name for name in ("NV", "PI", "EH") if name in message.split("\n")[0]] == ["NV"]
-    assert "quasi-complete" in message
+def test_endometrial_has_no_number_for_nv_alone():
+    terms = run_json(*published("endometrial")[1])["terms"]
+    assert {t["name"]: t["status"] for t in terms if t["coef"] is None} == {"NV": "+inf"}

@@ -134,11 +134,11 @@ def test_separated_folds_are_named():
     assert "ROC AUC, cross-validated in part" in text
 
 
-def test_a_level_that_one_fold_holds_is_named():
+def test_a_level_that_one_fold_holds_is_counted():
     rows = [{**row, "site": "rare" if i == 7 else "usual"} for i, row in enumerate(records(40))]
     text = Page(ml.fit_report(ml.TableModel("y", firth=True).fit(rows))).text
-    assert "Only 32 of the 40 rows" in text
-    assert re.search("could not be scored: [^.]*site=rare", text)
+    assert "Only 39 of the 40 rows" in text
+    assert "a level that the other folds lack" in text
 
 
 def test_with_no_fold_scored_there_is_no_accuracy():

@@ -335,7 +335,7 @@ def test_an_unlabelled_row_of_totals_is_not_a_class(tmp_path):
 
 
 def test_a_rare_reference_level_that_separates_is_named(tmp_path):
-    message = refusal(*fit_words(tmp_path, CLEAN + "0.5,east,no\n"))
+    message = run(*fit_words(tmp_path, CLEAN + "0.5,east,no\n")).out
     assert '"east" (1 row, from line 12) has no row of class "yes"' in message
 
 

@@ -24,7 +24,7 @@ from minilogreg import (
 )
 from minilogreg.selection.splits import stratified_folds
 from minilogreg.tables.columns import CategoryColumn, NumberColumn
-from minilogreg.tables.encoding import Encoding
+from minilogreg.tables.encoding import Encoding, plain_terms
 
 RECORDS = [dict(zip(HEADER, row)) for row in ROWS]
 
@@ -197,7 +197,8 @@ def test_a_fold_that_lacks_a_level_says_so():
     rows = [*RECORDS * 5, {"dose": 1, "site": "east", "ill": "no"}]
     validation = TableModel("ill", firth=True).fit(rows).cross_validate()
     assert validation.probabilities[-1] is None
-    assert ['"site=east"' in failure for failure in validation.failures] == [True]
+    assert (validation.failures, validation.unscored) == ([], [50])
+    assert "1 of the held-out rows" in validation.evaluation().notes[-1]
     result = TableModel("ill", l2=0.1, positive="no").fit(rows).cross_validate().evaluation()
     assert (result.rows, result.classes) == (51, ["yes", "no"])
     assert '"site=east"' in result.notes[-1]
@@ -212,13 +213,11 @@ def test_the_path_runs_through_the_fit():
 
 
 def test_an_encoding_can_be_built_by_hand():
-    encoding = Encoding(
-        [
-            NumberColumn("word", optional=True),
-            CategoryColumn("size", [1, "s"], unseen="zero", match="exact"),
-        ],
-        terms=[["word"], ["one", "small"]],
-    )
+    columns = [
+        NumberColumn("word", optional=True),
+        CategoryColumn("size", [1, "s"], unseen="zero", match="exact"),
+    ]
+    encoding = Encoding(columns, terms=plain_terms(columns, [["word"], ["one", "small"]]))
     estimator = LogisticRegression().restore([0, 1], [[log(2), log(3), log(5)]], [0], [0, 0, 0])
     model = TableModel("y").restore(encoding, estimator)
     rows = [{"size": "1"}, {"size": "s", "word": 1}, {"size": "S", "WORD": 1}]
@@ -229,7 +228,7 @@ def word_model(n_words):
     """Word j adds j/1000 to the log-odds, and the colour red adds 1."""
     columns = [NumberColumn(f"w{j}", optional=True) for j in range(n_words)]
     columns.append(CategoryColumn("colour", ["red"], optional=True))
-    terms = [[column.name] for column in columns]
+    terms = plain_terms(columns, [[column.name] for column in columns])
     coef = [*(j / 1000 for j in range(n_words)), 1.0]
     estimator = LogisticRegression().restore([0, 1], [coef], [0.0], [0.0] * len(coef))
     return TableModel("y").restore(Encoding(columns, terms=terms), estimator)

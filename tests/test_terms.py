@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from minilogreg import AliasWarning, InputError, LogisticRegression
 from minilogreg.inputs.columns import dense_column
 from minilogreg.tables.expressions import CodedColumn
-from minilogreg.tables.formula import parse_formula, plain_formula
-from minilogreg.tables.terms import learn_terms, response_values, terms_from_data
+from minilogreg.tables.formula import parse_formula
+from minilogreg.tables.learning import learn_terms
+from minilogreg.tables.terms import terms_from_data
 
 LEVELS = {"f": ["a", "b", "c"], "g": ["no", "yes"], "k": [1, 2, 5]}
 
@@ -187,7 +188,7 @@ def test_names_scaling_sources_and_containment():
 
 def test_plain_features_are_not_copied_and_a_negative_code_sets_no_level():
     columns = {"x": [1.5, 2.0, 0.0], "a + b": CodedColumn([1, -1, -2], "uv")}
-    X = learn_terms(plain_formula("y", columns), columns, 3).expand(columns, 3).X
+    X = learn_terms(parse_formula("y ~ .", ["y", *columns]), columns, 3).expand(columns, 3).X
     assert X.columns[0] is columns["x"]
     assert (X.names, X.columns[1]) == (["x", "a + b=v"], {0: 1.0})
 
@@ -242,7 +243,6 @@ def test_a_row_outside_the_domain(right, x, reason):
         ("I(f > 1)", "read as levels"),
         ("I(f == 'B')", 'no level "B" .* "a", "b", "c"'),
         ("I(x == 'a')", "without quotes"),
-        ("factor(x)", "make it a category"),
         ("poly(d, 2)", "lower the degree"),
         ("poly(d + 1e-15*x, 2)", "lower the degree"),
         ("ns(d, 3)", "lower df"),
@@ -250,26 +250,12 @@ def test_a_row_outside_the_domain(right, x, reason):
         ("ns(x, knots = 7)", "strictly between"),
         ("ns(x*1e150, 2)", "change the units"),
         ("poly(x*1e-150, 3)", "change the units"),
-        ("f + I(f)", 'two terms are named "f=b"'),
         ("ns(x, 50):ns(z, 50):ns(exp(x), 50)", "100,000 columns"),
     ],
 )
 def test_what_the_data_rules_out(right, words):
     with pytest.raises(InputError, match=words):
         learn(right)
-
-
-def test_responses():
-    columns = {"k": [0.0, 2.0], "n": [1.0, 5.0], "t": CodedColumn([1, 0], ["False", "True"])}
-
-    def response(left):
-        return response_values(parse_formula(f"{left} ~ 1", columns), columns, 2)
-
-    assert response("cbind(k, n - k)") == ([0, 2], [1, 5])
-    assert response("I(n > 3)") == ([0, 1], None)
-    assert response("t == TRUE") == response("t != 'False'") == ([1, 0], None)
-    with pytest.raises(InputError, match="row 1: a count is -1 in cbind"):
-        response("cbind(k, 1 - k)")
 
 
 SAVED = json.dumps(learn("ns(z, 2) + f:log(z) + I(x > 0) + offset(w)").to_data())

@@ -8,6 +8,7 @@ import sys
 from ..inputs.text import printable_lines
 from ..reference import InputError
 from ..tables.columns import DateColumn
+from ..tables.messages import list_cells
 from ..tables.reading import read_csv
 from ..tables.table_model import LEFT_OUT_HEADING, TableModel, as_table_model
 from .terminal import ProgressLine, print_notes
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 
 _PLAIN_SETTINGS = (
     "target positive counts weights l2 l1 firth rare fill missing date_order threshold costs "
-    "folds seed"
+    "folds seed formula trials cluster strata"
 )
-_COLUMN_LIST_SETTINGS = "features exclude include categorical keep_na keep_case"
+_COLUMN_LIST_SETTINGS = "features exclude include categorical keep_na keep_case unpenalised"
 
 
 def fit_command(path: str, options: CommandOptions) -> None:
@@ -83,6 +84,7 @@ def _fit_model(path: str, options: CommandOptions) -> TableModel:
 
 def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
     fields, rows, two = summary.to_dict(), model.rows_, len(model.classes_) == 2
+    del fields["separated_rows"]  # which are not lines
     columns: Sequence[Any] = model.encoding_.columns
     return {
         "target": model.target,
@@ -91,7 +93,8 @@ def _fit_fields(model: TableModel, summary: Summary) -> dict[str, Any]:
         "rows_used": rows and rows.used,
         "rows_dropped": rows and rows.dropped,
         "lines_dropped": rows and rows.reasons,
-        "reference_levels": {c.name: c.reference for c in columns if c.kind == "category"},
+        "lines_separated": model.separated_,
+        "reference_levels": {c.name: c.reference for c in model.encoding_.referenced},
         "units": {c.name: c.unit for c in columns if c.kind == "number" and c.unit},
         "left_out": {name: in_options(why) for name, why in model.left_out_.items()},
         "l2": model.estimator_.l2,
@@ -116,6 +119,9 @@ def predict_command(model_path: str, path: str, options: CommandOptions) -> None
 
 def evaluate_command(model_path: str, path: str, options: CommandOptions) -> None:
     model = _load_table_model(model_path, options)
+    if model.response_ and "target" in options:
+        names = list_cells([column.name for column in model.response_.columns])
+        raise InputError(f"--target: this model works its response out; give the columns {names}")
     model.target = options.get("target", model.target)
     evaluation = model.evaluate(_read_data(path, options))
     if "report" in options:

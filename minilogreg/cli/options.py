@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 # name: (its value's placeholder, or "" for a switch; help)
 COMMAND_OPTIONS = {
     "target": ("COL", "the column that holds the classes"),
+    "formula": ("FORMULA", "the model as in R, such as 'y ~ a*b + log(x)', in place of --target"),
     "features": ("A,B", "the columns to use (default: all the others)"),
     "exclude": ("A,B", "columns to leave out"),
     "include": ("A,B", "columns to use though they look like identifiers or dates"),
     "positive": ("LABEL", "the class to model (default: the second in sorted order)"),
     "counts": ("COL", "how many times each row occurred"),
     "weights": ("COL", "sampling or importance weights"),
+    "trials": ("COL", "the target counts the successes among this many trials"),
+    "cluster": ("COL", "rows with the same label are not independent"),
+    "strata": ("COL", "a survey's strata, within which the clusters were drawn"),
     "categorical": ("A,B", "read these columns as categories, whatever they hold"),
     "reference": ("COL=LEVEL", "a column's reference level (default: the first)"),
     "rare": ("N", "pool the levels that have fewer rows, and those new in scoring"),
@@ -33,6 +37,7 @@ COMMAND_OPTIONS = {
     "keep-case": ("A,B", "in these columns, Aa and AA are different levels"),
     "l2": ("X|auto", "ridge penalty; auto chooses it by cross-validation"),
     "l1": ("X|auto", "lasso penalty; auto chooses it by cross-validation"),
+    "unpenalised": ("A,B", "columns whose terms the penalty leaves alone"),
     "no-standardize": ("", "penalise number columns in their own units"),
     "firth": ("", "Firth's method: finite estimates under separation"),
     "ci": ("wald|profile", "the kind of interval (default: wald)"),
@@ -76,7 +81,10 @@ COMMAND_FORMS = {
     "export": ("MODEL.json", "write a standalone Python scorer", ["output", "help"]),
 }
 REPEATABLE_VALUES = ("A,B", "WORD", "COL=LEVEL")
-_EXCLUSIVE_OPTIONS = [("features", "exclude"), ("counts", "weights"), ("threshold", "costs")]
+_EXCLUSIVE_OPTIONS = [
+    *[("features", "exclude"), ("counts", "weights"), ("threshold", "costs")],
+    *[("target", "formula"), ("features", "formula")],
+]
 
 
 class UsageError(Exception):
@@ -93,7 +101,7 @@ def help_text(command: str | None) -> str:
             [*lines, "", "For the options: minilogreg COMMAND --help. Also: --version."]
         )
     files, purpose, names = COMMAND_FORMS[command]
-    required = " --target COL" if command == "fit" else ""
+    required = " (--target COL | --formula FORMULA)" if command == "fit" else ""
     lines = [f"usage: minilogreg {command} {files}{required} [options]", ""]
     stdin = " For DATA.csv, - is standard input." if "DATA" in files else ""
     lines += [f"{purpose[0].upper()}{purpose[1:]}.{stdin}", ""]
@@ -132,8 +140,8 @@ def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], d
         return paths, options
     if len(paths) != len(files.split()):
         raise UsageError(f"{command} takes {files}, and got {' '.join(paths) or 'no file'}")
-    if command == "fit" and "target" not in options:
-        raise UsageError("fit needs --target COL, the column that holds the classes")
+    if command == "fit" and "target" not in options and "formula" not in options:
+        raise UsageError("fit needs --target COL, the column that holds the classes, or --formula")
     for one, other in _EXCLUSIVE_OPTIONS:
         if one in options and other in options:
             raise UsageError(f"give --{one} or --{other}, not both")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _SETTING = (
     rf"(?P<name>[a-z][a-z0-9_]*)=(?P<value>{_QUOTED}|\[(?:{_QUOTED}|, |\.\.\.)*\]"
-    rf"|\{{{_QUOTED}: (?:{_QUOTED}|[\w.+-]+)\}}|True|False|\d+(?:\.\d+)?)"
+    rf"|\{{{_QUOTED}: (?:{_QUOTED}|[\w.+-]+)\}}|True|False|None|\d+(?:\.\d+)?)"
 )
 # Names that are no English words, and so are settings wherever they stand.
 _BARE_NAMES = ("l1", "l2", "firth", "header_line", "sample_weight")
@@ -26,7 +26,8 @@ _PARTS = (
     r"""(?m)^[ ].*|"(?:\\.|[^\\\n])*?"(?=[\s,;:.?)\]]|$)|(?<!\w)'(?:[^'\\\n]|\\.)*'"""
     rf"|\b{_SETTING}|\b(?P<bare>{'|'.join(_BARE_NAMES)})\b|^(?P<subject>[a-z_]+)(?=: )"
 )
-_OPTION_OF = {name.replace("-", "_"): name for name in [*COMMAND_OPTIONS, "trials"]}
+_REPLACED_OPTIONS = ("features", "unpenalised")  # a remedy adds to the other lists
+_OPTION_OF = {name.replace("-", "_"): name for name in COMMAND_OPTIONS}
 _OPTION_OF.update(header="no-header", standardize="no-standardize", sample_weight="weights")
 
 
@@ -85,9 +86,10 @@ def error_in_options(message: str, words: Sequence[str]) -> str:
     line = [*_program(), words[0], *paths]
     for name, text in given:
         form = COMMAND_OPTIONS[name][0]
-        if name not in added or (form in REPEATABLE_VALUES and name != "features"):
+        if name not in added or (form in REPEATABLE_VALUES and name not in _REPLACED_OPTIONS):
             line += [f"--{name}", text] if form else [f"--{name}"]
-    line += [word for name, literal in settings.items() for word in _option_words(name, literal)]
+    for name, literal in settings.items():
+        line += [] if literal == "None" else _option_words(name, literal)
     return f"{in_options(rest)}\nTo go on, run:\n  {_shell_line(line)}"
 
 

@@ -19,6 +19,7 @@ from ..tables.cells import (
     written_number,
 )
 from ..tables.columns import PANDAS_GAPS, CategoryColumn, NumberColumn
+from ..tables.messages import quote_cell
 from ..tables.table_model import TableModel, as_table_model
 
 TYPE_CHECKING = False
@@ -176,6 +177,7 @@ def export_scorer(model: TableModel | LogisticRegression) -> str:
     if not hasattr(model, "classes_"):
         raise InputError("the model is not fitted; call fit before export_scorer")
     table = as_table_model(model)
+    table.require_portable()
     names: list[Hashable] = [column.name for column in table.encoding_.columns]
     if isinstance(model, LogisticRegression):
         names = _scorer_names(getattr(model, "feature_names_in_", names))
@@ -226,23 +228,31 @@ def _scorer_columns(
 ) -> tuple[list[Any], list[Any], list[float]]:
     """Return the number columns, the category columns, and the intercepts that go with them."""
     estimator = model.estimator_
-    terms = zip(estimator.centres_, zip(*estimator.coef_))
+    design = model.encoding_.terms
+    terms: dict[Any, Any] = {}
+    for each, centre, slopes in zip(design.columns, estimator.centres_, zip(*estimator.coef_)):
+        tree, *others = each.factors
+        if others or tree[0] not in ("column", "is") or tree in terms:
+            raise InputError(f"export: it cannot express the term {quote_cell(each.name)}")
+        terms[tree] = centre, slopes
+    for each in design.offsets:
+        raise InputError(f"export: it cannot express the offset {quote_cell(each.name)}")
     parts = [list(estimator.centred_intercept_)]
     zeros = [0.0] * len(parts[0])
     numbers, categories = [], []
-    for name, column, term_names in zip(names, model.encoding_.columns, model.encoding_.terms):
+    for name, (key, column) in zip(names, model.encoding_.sources.items()):
         if isinstance(column, NumberColumn):
             fill = 0.0 if column.fill is None and column.optional else column.fill
-            centre, slopes = next(terms)
+            centre, slopes = terms["column", key]
             gaps = {written_number(word, column.decimal or ".") for word in model.encoding_.missing}
             codes = [] if column.kind == "date" else sorted(x for x in gaps if x is not None)
             notation = _scorer_notation(column)
             numbers.append((name, column.optional, *notation, codes, fill, centre, list(slopes)))
             continue
-        levels = {}
-        for level, term in zip(column.levels, term_names):
-            centre, weights = (0.0, zeros) if term is None else next(terms)
-            levels[level] = list(weights)
+        levels: dict[Any, Any] = {}
+        for level in column.levels:
+            centre, weights = terms.get(("is", key, level), (0.0, zeros))
+            levels[level] = None if level in column.unscored else list(weights)
             parts.append([-w * centre for w in weights])
             if column.pool is not None and not str(level).isascii():
                 levels[level_key(level, column.match)] = levels[level]  # "strasse" is no new level

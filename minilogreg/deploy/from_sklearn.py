@@ -10,7 +10,7 @@ from ..inputs.text import show_value
 from ..model import LogisticRegression
 from ..reference import InputError
 from ..tables.columns import PANDAS_GAP_WORDS, CategoryColumn, NumberColumn
-from ..tables.encoding import Encoding
+from ..tables.encoding import Encoding, plain_terms
 from ..tables.table import position_names
 from ..tables.table_model import TableModel
 from .sklearn_steps import (
@@ -66,7 +66,7 @@ def from_sklearn(estimator: Any, target: str = "y") -> Any:
     if [column.name for column in columns] != inputs or not all(map(_is_plain_input, columns)):
         terms = _CarriedTerms(columns, weights, offsets)
         missing, order = ((), ()) if vectorised else (PANDAS_GAP_WORDS, inputs)
-        encoding = Encoding(terms.sources, missing, terms.names, order)
+        encoding = Encoding(terms.sources, missing, plain_terms(terms.sources, terms.names), order)
         return TableModel(target).restore(encoding, terms.estimator(classes))
     return LogisticRegression().restore(
         classes,

@@ -26,13 +26,11 @@ if TYPE_CHECKING:
 
 MODEL_FORMAT = "minilogreg-model"
 MODEL_VERSION = 2
-MAX_FILE_NESTING = 20  # the format takes 6 levels; the rest is for labels that are tuples
+MAX_FILE_NESTING = 120  # room for the deepest expression of a term
 # What version 1 meant by the fields that it lacked.
 _FIELDS_SINCE_VERSION_2: dict[str, Any] = {
-    "inputs": [],
-    "decimal": None,
-    "unit": None,
-    "pool": None,
+    **dict.fromkeys(["decimal", "unit", "pool", "formula", "trials", "cluster", "strata"]),
+    **{"response": None, "inputs": [], "unscored": [], "has_offset": False},
 }
 
 
@@ -45,9 +43,12 @@ def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -
         raise InputError("the model is not fitted; call fit before save")
     document = {"format": MODEL_FORMAT, "version": MODEL_VERSION, **_estimator_fields(estimator)}
     if not isinstance(model, LogisticRegression):
+        model.require_portable()
         document.update(classes=model.classes_, table=_table_fields(model))
+    elif getattr(model, "constraints_", ()):
+        raise InputError("the estimator has infinite terms; save the TableModel that fitted it")
     try:
-        text = json.dumps(document, indent=1, allow_nan=False, default=_json_stand_in)
+        text = _json_lines(document)
         _model_from(json.loads(text))  # never write what cannot be read back
     except (TypeError, ValueError) as error:
         raise InputError(
@@ -82,6 +83,18 @@ def load(path: str | os.PathLike[str]) -> Any:
         ) from None
 
 
+def _json_lines(value: Any, indent: str = "\n") -> str:
+    """Return JSON with a line for each field, but for those of the objects in a list."""
+    inner = indent + " "
+    if type(value) is dict:
+        fields = (f'"{key}": {_json_lines(part, inner)}' for key, part in value.items())
+        return "{" + inner + f",{inner}".join(fields) + indent + "}"
+    encode = json.JSONEncoder(allow_nan=False, default=_json_stand_in).encode
+    if type(value) is list and value and type(value[0]) is dict:
+        return "[" + inner + f",{inner}".join(map(encode, value)) + indent + "]"
+    return encode(value)
+
+
 def _json_stand_in(value: Any) -> Any:
     if hasattr(value, "tolist"):  # numpy's arrays and scalars
         return value.tolist()
@@ -100,23 +113,28 @@ def _estimator_fields(estimator: LogisticRegression) -> dict[str, Any]:
         "centred_intercept": estimator.centred_intercept_,
         "aliased": estimator.aliased_,
         "sparse": estimator.sparse_,
+        "has_offset": estimator.has_offset_,
         "settings": settings,
     }
 
 
 def _table_fields(model: TableModel) -> dict[str, Any]:
-    encoding, columns = model.encoding_, []
-    for column, terms in zip(encoding.columns, encoding.terms):
-        fields = {key: getattr(column, key) for key in _COLUMN_FIELDS[column.kind]}
-        named: Any = {"terms": terms} if column.kind == "category" else {"term": terms[0]}
-        columns.append({"kind": column.kind, **fields, **named})
     return {
         **{key: getattr(model, key) for key in _TABLE_FIELDS},
-        "missing": encoding.missing,
-        "inputs": encoding.inputs,
+        "missing": model.encoding_.missing,
+        "inputs": model.encoding_.inputs,
         "fingerprint": model.fingerprint(),
-        "columns": columns,
+        **_encoding_fields(model.encoding_),
+        "response": model.response_ and _encoding_fields(model.response_),
     }
+
+
+def _encoding_fields(encoding: Encoding) -> dict[str, Any]:
+    columns = [
+        {key: getattr(column, key) for key in ("kind", *_COLUMN_FIELDS[column.kind])}
+        for column in encoding.columns
+    ]
+    return {"columns": columns, **encoding.terms.to_data()}
 
 
 def _check_nesting_and_text(value: Any, depth: int = 0) -> None:
@@ -174,8 +192,9 @@ _TABLE_FIELDS: dict[str, FieldCheck] = {
     "target": _is_json_text,
     "threshold": _is_json_number,
     "costs": _null_or(_list_of(_is_json_number, 2)),
-    "counts": _null_or(_is_json_text),
-    "weights": _null_or(_is_json_text),
+    **dict.fromkeys(
+        ["formula", "trials", "counts", "weights", "cluster", "strata"], _null_or(_is_json_text)
+    ),
     "standardize": _is_json_flag,
 }
 _COLUMN_FIELDS: dict[str, dict[str, FieldCheck]] = {
@@ -199,6 +218,7 @@ _COLUMN_FIELDS: dict[str, dict[str, FieldCheck]] = {
         "unseen": ("refuse", "zero", "pooled").__contains__,
         "match": ("spelling", "trimmed", "exact", "pandas", "folded").__contains__,
         "pool": _null_or(_is_json_level),
+        "unscored": _list_of(_is_json_level),
     },
 }
 
@@ -214,6 +234,7 @@ def _checked_field(parent: Any, key: str, check: FieldCheck) -> Any:
 def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
     _check_nesting_and_text(document)
     version = _checked_field(document, "version", range(1, MODEL_VERSION + 1).__contains__)
+    lacking = _FIELDS_SINCE_VERSION_2 if version == 1 else {}
     classes = _checked_field(
         document, "classes", lambda v: _distinct_list_of(_is_json_label)(v) and len(v) > 1
     )
@@ -238,16 +259,24 @@ def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
         names and list(_as_tuples(names)),
         aliased,
         _checked_field(document, "sparse", _is_json_flag),
+        _checked_field({**document, **lacking}, "has_offset", _is_json_flag),
     )
     if "table" not in document:
         return estimator
     _checked_field(document, "classes", _list_of(_is_json_level))
-    lacking = _FIELDS_SINCE_VERSION_2 if version == 1 else {}
     fields = {**_checked_field(document, "table", _is_json_object), **lacking}
     encoding = _encoding_from(fields, lacking)
-    if len(encoding.term_names) != width or names not in (None, encoding.term_names):
-        raise InputError('the terms of "columns" are not those of "names" and "coef"')
-    return _table_model_from(fields, encoding, estimator)
+    terms = encoding.terms
+    if len(terms.names) != width or names not in (None, terms.names):
+        raise InputError('the terms are not those of "names" and "coef"')
+    if bool(terms.offsets) != estimator.has_offset_:
+        raise InputError('"offsets" and "has_offset" disagree')
+    model = _table_model_from(fields, encoding, estimator)
+    if response := _checked_field(fields, "response", _null_or(lambda v: v and type(v) is dict)):
+        model.response_ = _encoding_from({"missing": [], "inputs": [], **response}, {})
+        if len(model.response_.terms.names) not in (1, 2) or len(classes) > 2:
+            raise InputError('"response" must have one or two terms, and two classes')
+    return model
 
 
 def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegression) -> TableModel:
@@ -263,26 +292,29 @@ def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegres
 
 def _encoding_from(table: dict[str, Any], lacking: dict[str, Any]) -> Encoding:
     from ..tables.columns import CategoryColumn, DateColumn, NumberColumn
-    from ..tables.encoding import Encoding
+    from ..tables.encoding import Encoding, keyed_sources, plain_terms
+    from ..tables.terms import terms_from_data
 
     kinds = {"number": NumberColumn, "date": DateColumn, "category": CategoryColumn}
-    columns, terms = [], []
+    columns, names = [], []
     for given in _checked_field(table, "columns", _list_of(_is_json_object)):
         fields = {**given, **lacking}
         kind = _checked_field(fields, "kind", list(kinds).__contains__)
         checks = _COLUMN_FIELDS[kind].items()
         columns.append(kinds[kind](**{k: _checked_field(fields, k, check) for k, check in checks}))
-        if kind != "category":
-            terms.append([_checked_field(fields, "term", _is_json_text)])
-            continue
-        levels = fields["levels"]
-        terms.append(
-            _checked_field(fields, "terms", _list_of(_null_or(_is_json_text), len(levels)))
-        )
-        _checked_field(fields, "fill", _null_or(levels.__contains__))
-        pools = levels if fields["unseen"] == "pooled" else [None]
-        _checked_field(fields, "pool", pools.__contains__)
+        if kind == "category":
+            levels = fields["levels"]
+            _checked_field(fields, "fill", _null_or(levels.__contains__))
+            _checked_field(fields, "unscored", _list_of(levels.__contains__))
+            pools = levels if fields["unseen"] == "pooled" else [None]
+            _checked_field(fields, "pool", pools.__contains__)
+        if lacking and kind == "category":  # version 1 named the terms beside their columns
+            each_level = _list_of(_null_or(_is_json_text), len(levels))
+            names.append(_checked_field(fields, "terms", each_level))
+        elif lacking:
+            names.append([_checked_field(fields, "term", _is_json_text)])
+    known = {key: getattr(c, "levels", None) for key, c in keyed_sources(columns).items()}
+    terms = plain_terms(columns, names) if lacking else terms_from_data(table, known)
     missing = _checked_field(table, "missing", _list_of(_is_json_text))
-    return Encoding(
-        columns, missing, terms, _checked_field(table, "inputs", _list_of(_is_json_text))
-    )
+    inputs = _checked_field(table, "inputs", _list_of(_is_json_text))
+    return Encoding(columns, missing, terms, inputs)

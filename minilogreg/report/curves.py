@@ -229,6 +229,8 @@ def odds_terms(summary: Summary) -> list[Term]:
 
 
 def _scaled_term(term: Term, scale: float) -> Term:
+    if term.coef is None:
+        return term
     scaled = Term(term.label, term.name, scale * term.coef, term.aliased)
     scaled.z = term.z
     if term.ci_low is not None and term.ci_high is not None:
@@ -284,8 +286,8 @@ def _interval_marks(term: Term, axis: Axis, left: float, y: float, ink: str) -> 
 
 
 def _odds_caption(term: Term) -> str:
-    if term.aliased:
-        return "aliased"
+    if term.status != "estimated":
+        return {"+inf": "infinite", "-inf": "zero"}.get(term.status, term.status.replace("_", " "))
     if term.ci_low is None or term.ci_high is None:
         return show_odds_ratio(term.coef)
     ratio, low, high = map(show_odds_ratio, (term.coef, term.ci_low, term.ci_high))
@@ -310,7 +312,7 @@ def _forest_rows(
         height = 7 + LINE_HEIGHT * len(lines)
         label = svg_lines(left - 8, y + 11, lines, "end")
         parts.append(label if len(lines) < 3 else svg_tooltip(label, str(term.name)))
-        if not term.aliased:
+        if term.status == "estimated":
             parts.append(_interval_marks(term, axis, left, y + height / 2, series_ink(0)))
         caption_x = left + _FOREST_WIDTH + 10
         parts.append(svg_text(caption_x, y + height / 2, _odds_caption(term), fill=MUTED_INK))
@@ -351,7 +353,7 @@ def plot_odds_ratios(
     intervals = f", with {100 * summary.level:g}% intervals" if bounded else ""
     subtitle = f"Per {unit}{intervals}.{chosen} They multiply {odds_ratio_meaning(summary)}."
     heading, top = svg_heading(title, subtitle, min(width, 490))
-    axis = _odds_axis([term for term in terms if not term.aliased])
+    axis = _odds_axis([term for term in terms if term.status == "estimated"])
     rows, bottom = _forest_rows(summary, terms, axis, left, top)
     one = left + _FOREST_WIDTH * axis.share(0.0)
     no_effect = svg_stroke([(one, top), (one, bottom)], MUTED_INK, dashed=True)

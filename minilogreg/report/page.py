@@ -6,7 +6,6 @@ from itertools import groupby, islice, repeat
 from operator import mul
 
 from ..reference import MinilogregError
-from ..tables.columns import CategoryColumn
 from .curves import (
     expect_plottable,
     odds_ratio_meaning,
@@ -87,6 +86,7 @@ def _how_it_was_fitted(model: TableModel) -> str:
     text += f", with {' and '.join(penalties)}." if penalties else "."
     if penalties and model.standardize:
         text += " Number columns are penalised at unit variance, and reported in their own units."
+    text += f" Its formula is {model.formula}." if model.formula else ""
     if model.counts is not None:
         text += f" Each row counts as many times as the column {model.counts} says."
     elif model.weights is not None:
@@ -118,21 +118,22 @@ def _reasons_table(account: RowAccount) -> str:
 def _class_sizes(model: TableModel) -> str:
     data = model.training_set()
     sizes = [0.0] * len(model.classes_)
-    for code, weight in zip(data.y, data.weights or repeat(1.0)):
+    _, codes, weights = data.outcomes()
+    for code, weight in zip(codes, weights or repeat(1.0)):
         sizes[code] += weight
     rows = [
         (str(label), show_count(size), show_share(size / sum(sizes)))
         for label, size in zip(model.classes_, sizes)
     ]
     unit = "Count" if model.counts is not None else "Weight" if data.weights else "Rows"
+    unit = "Trials" if data.trials and model.weights is None else unit
     return html_table([model.target, unit, "Share"], rows)
 
 
 def _data_section(model: TableModel, account: RowAccount) -> list[str]:
     references = [
         (f"{column.name}={column.reference}", f"{len(column.levels):,}")
-        for column in model.encoding_.columns
-        if isinstance(column, CategoryColumn)
+        for column in model.encoding_.referenced
     ]
     tables = [
         _reasons_table(account) if account.dropped else "",
@@ -161,6 +162,7 @@ def _validation_gap(scored: Evaluation | None, used: int) -> str:
 def _validation_section(model: TableModel, scored: Evaluation) -> list[str]:
     folds = f"{model.folds} folds" if model.folds <= scored.rows else "folds"
     units = "rows" if model.counts is None else "observations that the rows count"
+    units = units if model.cluster is None else f"clusters of {model.cluster}"
     method = (
         f"The {units} were dealt at random (seed {model.seed}) into {folds}, with the classes in "
         "proportion. Each fold was scored by a model fitted to the others, to which it was new."
@@ -196,7 +198,8 @@ def fit_report(
     if len(summary.terms) > _MOST_TERMS_IN_PLACE:
         appendix = [html_element("h2", "Every coefficient"), *tables]
         tables = [html_element("p", f"All {len(summary.terms):,} coefficients are at the end.")]
-    gap = _validation_gap(scored, account.used) if validation.failures else ""
+    in_part = validation.failures or validation.unscored
+    gap = _validation_gap(scored, account.used) if in_part else ""
     body = [
         _source_line(source),
         html_element("p", opening),
@@ -248,8 +251,8 @@ def _term_cells(term: Term, summary: Summary, is_ratio: bool) -> dict[str, str]:
         cells[f"Ratio’s {100 * summary.level:g}% interval"] = ends if is_ratio else ""
         cells["Std. error of coefficient"] = show_figure(term.std_err)
         cells["p-value"] = _show_p_value(term.p_value)
-    if term.aliased:
-        cells = {**dict.fromkeys(cells, NO_FIGURE), "Coefficient": "aliased"}
+    if term.status != "estimated":
+        cells = {**dict.fromkeys(cells, NO_FIGURE), "Coefficient": term.status.replace("_", " ")}
     return {"Term": term.name, **cells}
 
 
@@ -274,8 +277,11 @@ def coefficient_tables(summary: Summary) -> list[str]:
         for label, terms in groupby(summary.terms, key=lambda term: term.label):
             if len(summary.classes) > 2:
                 parts.append(html_element("h3", f"“{label}” against “{summary.reference_class}”"))
-            # The intercept comes first. Its exponential is an odds, not a ratio of odds.
-            rows = [_term_cells(term, summary, j > 0) for j, term in enumerate(terms)]
+            # An intercept comes first. Its exponential is an odds, not a ratio of odds.
+            rows = [
+                _term_cells(term, summary, j > 0 or term.name != "(intercept)")
+                for j, term in enumerate(terms)
+            ]
             parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
     if summary.errors:
         kind = "Wald" if summary.ci == "wald" else "profile-likelihood"
@@ -304,6 +310,11 @@ def odds_section(model: TableModel, summary: Summary) -> list[str]:
         "column or for a level in place of its reference level, with the other columns held fixed. "
         "A ratio of 1 changes nothing. Ratios show association, not cause."
     )
+    if model.formula:
+        reading += (
+            " Where a column is in several terms, as in an interaction or a curve, no one ratio is"
+            " its effect."
+        )
     parts = [html_element("h2", "Odds ratios and coefficients"), html_element("p", reading)]
     if not odds_terms(summary):
         return parts

@@ -6,25 +6,27 @@ from itertools import repeat
 from math import ceil, log10, sqrt
 from operator import mul, sub, truediv
 
-from ..fitting.training import TrainingSet
-from ..inputs.columns import dense_column, mean_and_deviation
+from ..fitting.training import Settings
+from ..inputs.columns import Columns, dense_column, mean_and_deviation
 from ..inputs.settings import check_number, check_option
-from ..inputs.validation import check_row_order, read_labels, read_numbers, read_weights
+from ..inputs.validation import check_row_order, read_numbers
 from ..metrics.evaluation import Evaluation
 from ..metrics.inputs import flag_class, mean_over_rows, unit_weights
 from ..reference import ConvergenceError, InputError, MinilogregError, SeparationError
-from .splits import Fold, Folds, fit_copy, read_table_of
+from .splits import Fold, Folds, Sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Sequence
+    from collections.abc import Callable, Hashable, Iterable, Sequence
     from typing import Any
 
-    from ..inputs.columns import Column, Columns
+    from ..fitting.training import TrainingSet
+    from ..inputs.columns import Column
     from ..model import LogisticRegression
     from .splits import Preparation
 
-    HeldOut = tuple[int, float, list[float], Any, int]  # row, weight, probabilities, scores, fold
+    # An outcome's row, class and weight; its probabilities and scores; its fold.
+    HeldOut = tuple[int, Any, float, list[float], Any, int]
     ProgressHook = Callable[[int, int], None]
     Tuning = Callable[[Columns, list[Any], "list[float] | None"], LogisticRegression]
 
@@ -42,17 +44,19 @@ class CrossValidation:
     """Each row's `probabilities` from a model that did not see it, in the order of `classes`.
 
     A row has None if its weight is 0 or its fold was refused; `failures` says which and why.
+    So have the `unscored` rows, which rest on a term that their fold's model could not estimate.
     A counted row that fell in several folds has the mean of its units' probabilities.
     """
 
-    def __init__(self, data: Folds, scored: list[HeldOut], failures: list[str]) -> None:
-        self.classes = data.classes
-        self.failures = failures
+    def __init__(
+        self, data: Folds, scored: list[HeldOut], failures: list[str], unscored: list[int]
+    ) -> None:
+        self.classes, self.failures, self.unscored = data.classes, failures, unscored
         self.probabilities: list[list[float] | None] = [None] * len(data.y)
-        self._y, self._weighted = data.y, data.weights is not None
+        self._weighted = bool(data.weights or data.trials)
         self._scored = scored
         held = [0.0] * len(data.y)
-        for row, weight, new, _, _ in scored:
+        for row, _, weight, new, _, _ in scored:
             old = self.probabilities[row]
             held[row] += weight
             share = weight / held[row]
@@ -69,10 +73,10 @@ class CrossValidation:
         """
         if not self._scored:
             return None
-        rows, weights, probabilities, scores, folds = map(list, zip(*self._scored))
+        rows, labels, weights, probabilities, scores, folds = map(list, zip(*self._scored))
         name = dict(zip(self.classes, self.classes if names is None else names))
         result = Evaluation(
-            [name[self._y[row]] for row in rows],
+            [name[label] for label in labels],
             probabilities,
             list(name.values()),
             threshold,
@@ -87,6 +91,12 @@ class CrossValidation:
             result.notes.append(
                 f"{len(self.failures)} of the folds could not be scored. The figures leave out "
                 "their rows, which may be the hardest, and so may flatter the model."
+            )
+        if self.unscored:
+            result.notes.append(
+                f"{len(self.unscored):,} of the held-out rows rest on an infinite term, or on a "
+                "level that the other folds lack, and so have no score. Leaving them out flatters "
+                "the model."
             )
         return result
 
@@ -103,6 +113,8 @@ def cross_validate(
     prepare: Preparation | None = None,
     counts: bool = False,
     cluster: Any = None,
+    offset: Any = None,
+    trials: Any = None,
     tune: Tuning | None = None,
 ) -> CrossValidation:
     """Score each stratified fold by a copy of `model` fitted to the other folds.
@@ -110,26 +122,29 @@ def cross_validate(
     `prepare(train_rows, test_rows)` returns (X_train, X_test) in place of X, so that scaling and
     encoding see training rows only. `tune(X_train, y_train, weights)` returns the settings to
     fit in a fold. `counts` says that the weights are numbers of identical rows. `cluster`
-    gives each row a label, and rows with the same label stay in one fold.
+    gives each row a label, and rows with the same label stay in one fold. `offset` and
+    `trials` are as in `fit`. A row's trials stay together, and each is judged as an outcome.
     """
-    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster)
+    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster, offset, trials)
     progress = progress or _ignore_progress
     scored: list[HeldOut] = []
+    unscored: set[int] = set()
     failures, fitted = [], None
     for k, test_set in enumerate(data.test_sets):
         progress(k, len(data.test_sets))
         try:
             fold = Fold(data, test_set)
-            tuned = tune(fold.X_train, fold.y_train, fold.train_weights) if tune else model
+            tuned = tune(fold.train.X, fold.train.y, fold.train.weights) if tune else model
             # The last fold's model saw these test rows. Only under L1, where optima can tie,
             # could a start leave a trace.
-            fitted = fold.fit(tuned, None if tuned.l1 else fitted)
-            answers = fitted.predict_proba(fold.X_test), fitted.decision_function(fold.X_test)
-            scored += zip(fold.test_rows, fold.test_weights, *answers, repeat(k))
+            fitted = fold.train.fit(tuned, None if tuned.l1 else fitted)
+            answers, rows = fold.answers(fitted), fold.test_rows
+            scored += [(rows[i], c, w, *answers[i], k) for i, c, w in fold.outcomes if i in answers]
+            unscored.update(row for i, row in enumerate(rows) if i not in answers)
         except MinilogregError as error:
             failures.append(data.failure(k, error))
     progress(len(data.test_sets), len(data.test_sets))
-    return CrossValidation(data, scored, failures)
+    return CrossValidation(data, scored, failures, sorted(unscored))
 
 
 def _read_penalties(values: Any) -> list[float]:
@@ -159,23 +174,25 @@ def penalty_path(
     values: Any = None,
     sample_weight: Any = None,
     progress: ProgressHook | None = None,
+    *,
+    offset: Any = None,
+    trials: Any = None,
 ) -> PenaltyPath:
     """Fit copies of `model` from the strongest penalty to the weakest, each from the last."""
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
-    check_row_order(X=X, y=y, sample_weight=sample_weight)
-    y = read_labels(y)
-    table, weights = read_table_of(X, len(y)), read_weights(sample_weight, len(y))
+    check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
+    rows = Sample(X, y, sample_weight, offset, trials)
     if values is None:
         own = check_number(penalty, getattr(model, penalty))
-        values = PenaltyGrid(model, penalty, table, y, weights).for_path(own)
+        values = PenaltyGrid(model, penalty, rows).for_path(own)
     penalties = _read_penalties(values)
-    names = table.names or [f"x{j}" for j in range(len(table.columns))]
-    path = PenaltyPath(penalty, names, sorted(set(y)))
+    names = rows.X.names or [f"x{j}" for j in range(len(rows.X.columns))]
+    path = PenaltyPath(penalty, names, [0, 1] if rows.trials else sorted(set(rows.y)))
     fitted = None
     for done, value in enumerate(penalties):
         progress(done, len(penalties))
-        fitted = fit_copy(model, table, y, weights, fitted, **{penalty: value})
+        fitted = rows.fit(model, fitted, **{penalty: value})
         path.values.append(value)
         path.coefs.append(list(map(list, fitted.coef_)))
         path.intercepts.append(list(fitted.intercept_))
@@ -215,7 +232,7 @@ class _PenaltySearch:
         self.weights = [
             data.class_weights[label] * weight
             for fold in self.folds
-            for label, weight in zip(fold.y_test, fold.test_weights)
+            for _, label, weight in fold.outcomes
         ]
         self.losses: dict[float, float] = {}
         self.last: Sequence[LogisticRegression | None] = [None] * len(self.folds)
@@ -226,7 +243,8 @@ class _PenaltySearch:
         setting = {self.penalty: value}
         try:
             fits = [
-                fold.fit(self.model, start, **setting) for fold, start in zip(self.folds, starts)
+                fold.train.fit(self.model, start, **setting)
+                for fold, start in zip(self.folds, starts)
             ]
         except (ConvergenceError, SeparationError) as error:
             self.refusal = error
@@ -281,6 +299,8 @@ def choose_penalty(
     prepare: Preparation | None = None,
     counts: bool = False,
     cluster: Any = None,
+    offset: Any = None,
+    trials: Any = None,
 ) -> PenaltyChoice:
     """Find the `penalty`, "l2" or "l1", with the least cross-validated log-loss.
 
@@ -290,12 +310,10 @@ def choose_penalty(
     """
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
-    search = _PenaltySearch(
-        model, penalty, Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster)
-    )
+    data = Folds(model, X, y, sample_weight, folds, seed, prepare, counts, cluster, offset, trials)
+    search = _PenaltySearch(model, penalty, data)
     if values is None:
-        first = search.folds[0]
-        grid = PenaltyGrid(model, penalty, first.X_train, first.y_train, first.train_weights)
+        grid = PenaltyGrid(model, penalty, search.folds[0].train)
         penalties, all_entered, refinements = (
             grid.for_search(),
             grid.all_entered,
@@ -357,6 +375,19 @@ def _unit_and_gradient(
     return 1.0, slope / (mean_and_deviation(dense_column(column, len(shares)), shares)[1] or unit)
 
 
+def _probabilities_at_the_top(
+    model: LogisticRegression, rows: Sample, training: TrainingSet, factors: Sequence[float]
+) -> Any:
+    """Return the probabilities that the offset and the unpenalised columns give by themselves."""
+
+    def only_free(X: Columns) -> Columns:
+        return Columns([{} if f else column for column, f in zip(X.columns, factors)], len(X))
+
+    free = Sample(only_free(rows.X), rows.y, rows.weights, rows.offset, rows.trials)
+    fitted = free.fit(model, l2=1.0, l1=0.0)
+    return fitted.predict_proba(only_free(training.data), training.offset)
+
+
 class PenaltyGrid:
     """The range in which a penalty matters, for these training rows.
 
@@ -364,27 +395,28 @@ class PenaltyGrid:
     `all_entered`, even the column in the smallest units has had its chance to enter the model.
     """
 
-    def __init__(
-        self,
-        model: LogisticRegression,
-        penalty: str,
-        X: Columns,
-        y: list[Any],
-        weights: list[float] | None,
-    ) -> None:
-        training = TrainingSet(X, y, weights, model.class_weight)
+    def __init__(self, model: LogisticRegression, penalty: str, rows: Sample) -> None:
+        training = rows.training_set(model.class_weight)
+        factors = Settings(l2=1, penalty_factor=model.penalty_factor).factors_for(
+            len(rows.X.columns)
+        )
         self.penalty, X, fit_intercept = penalty, training.data, model.fit_intercept
         weights = unit_weights(training.weights or [1.0] * len(X))
         shares = list(map(truediv, weights, repeat(sum(weights))))
         flags = [flag_class(training.labels, k) for k in range(len(training.classes))]
         rates = [sum(map(mul, flag, shares)) if fit_intercept else 1 / len(flags) for flag in flags]
-        residuals = [
-            list(map(mul, shares, map(sub, flag, repeat(rate)))) for flag, rate in zip(flags, rates)
-        ][1 if len(flags) == 2 else 0 :]
-        columns = [
-            _unit_and_gradient(column, shares, residuals, standardized, fit_intercept)
-            for column, standardized in zip(X.columns, X.standardize or repeat(False))
-        ]
+        fitted: Iterable[Iterable[float]] = map(repeat, rates)
+        if training.offset or not all(factors):
+            fitted = zip(*_probabilities_at_the_top(model, rows, training, factors))
+        residuals = [list(map(mul, shares, map(sub, flag, p))) for flag, p in zip(flags, fitted)]
+        residuals = residuals[1:] if len(flags) == 2 else residuals
+        columns = []
+        for column, factor, scaled in zip(X.columns, factors, X.standardize or repeat(False)):
+            if factor:  # which acts as a change of the column's units would
+                unit, slope = _unit_and_gradient(column, shares, residuals, scaled, fit_intercept)
+                columns.append(
+                    (unit / (factor if penalty == "l1" else sqrt(factor)), slope / factor)
+                )
         units = [unit for unit, _ in columns if unit] or [1.0]
         small, large = min(units), max(units)
         curvature = max(rate * (1 - rate) for rate in rates) or 0.25

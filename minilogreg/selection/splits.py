@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
+from itertools import repeat
 from math import ceil, floor, fsum, sqrt
 from random import Random
 
 from ..fitting.estimates import AliasWarning
-from ..fitting.training import TrainingSet
+from ..fitting.training import TrainingSet, read_per_row
 from ..inputs.columns import Columns
 from ..inputs.settings import check_whole
 from ..inputs.validation import (
@@ -25,12 +26,12 @@ from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Sequence
     from typing import Any
 
     from ..model import LogisticRegression
 
-    Preparation = Callable[[list[int], list[int]], tuple[Any, Any]]
+    Preparation = Callable[[list[int], list[int]], "tuple[Any, Any] | FoldDesign"]
 
 # A class with more counted units than this is dealt row by row, not unit by unit.
 MAX_SHUFFLED_UNITS = 200_000
@@ -238,18 +239,59 @@ def train_test_split(
     return [_pick_rows(table, rows) for table in tables for rows in parts]
 
 
-def fit_copy(
-    template: LogisticRegression,
-    X: Columns,
-    y: Sequence[Any],
-    weights: Sequence[float] | None,
-    start: LogisticRegression | None = None,
-    **changes: float,
-) -> LogisticRegression:
-    """Fit a new model with the template's settings and these changes."""
-    model = type(template)(**{**template.get_params(), **changes})
-    # A run of fixed length ends somewhere else if it starts somewhere else.
-    return model.fit(X, y, weights, start=None if model.tol is None else start)
+def split_outcomes(
+    y: Sequence[Any], trials: Sequence[float] | None, weights: Sequence[float] | None
+) -> tuple[Sequence[int], Sequence[Any], Sequence[float] | None]:
+    """Return the row, class and weight of each outcome. With trials a row has up to two.
+
+    >>> split_outcomes([1, 0], [3, 2], None)
+    ([0, 0, 1], [0, 1, 0], [2.0, 1.0, 2.0])
+    """
+    if trials is None:
+        return range(len(y)), y, weights
+    sizes = [(i, c, m) for i, (k, n) in enumerate(zip(y, trials)) for c, m in enumerate([n - k, k])]
+    sizes = [(i, c, m * (weights[i] if weights else 1.0)) for i, c, m in sizes if m]
+    return [i for i, _, _ in sizes], [c for _, c, _ in sizes], [m for _, _, m in sizes]
+
+
+class Sample:
+    """Rows that a model can be fitted to, checked."""
+
+    def __init__(self, X: Any, y: Any, weights: Any, offset: Any, trials: Any) -> None:
+        self.y: list[Any] = read_labels(y) if trials is None else read_numbers(y, "y")
+        self.X, self.weights = read_table_of(X, len(self.y)), read_weights(weights, len(self.y))
+        self.offset = read_per_row("offset", offset, len(self.y))
+        self.trials = read_per_row("trials", trials, len(self.y))
+
+    def training_set(self, class_weight: Any) -> TrainingSet:
+        return TrainingSet(self.X, self.y, self.weights, class_weight, self.offset, self.trials)
+
+    def fit(
+        self,
+        template: LogisticRegression,
+        start: LogisticRegression | None = None,
+        **changes: Any,
+    ) -> LogisticRegression:
+        """Fit a new model with the template's settings and these changes."""
+        model = type(template)(**{**template.get_params(), **changes})
+        # A run of fixed length ends somewhere else if it starts somewhere else.
+        start = None if model.tol is None else start
+        with warnings.catch_warnings():
+            # Dependent columns are for the user's own fit to report, and only once.
+            warnings.simplefilter("ignore", AliasWarning)
+            return model.fit(self.X, self.y, self.weights, start, self.offset, self.trials)
+
+
+class FoldDesign:
+    """A fold's training and test rows as `X`, and their `offsets` if they have their own.
+
+    `unseen` holds the positions of the test rows that the training rows can say nothing of.
+    """
+
+    def __init__(
+        self, X: Sequence[Any], offsets: Sequence[Any] = (), unseen: Collection[int] = ()
+    ) -> None:
+        self.X, self.offsets, self.unseen = X, offsets, unseen
 
 
 def read_table_of(X: Any, n_rows: int) -> Columns:
@@ -273,29 +315,39 @@ class Folds:
         prepare: Preparation | None,
         counts: bool,
         cluster: Any,
+        offset: Any,
+        trials: Any,
     ) -> None:
-        check_row_order(X=X, y=y, sample_weight=sample_weight, cluster=cluster)
-        self.y = read_labels(y)
-        self.weights = read_weights(sample_weight, len(self.y))
-        if not self.y:
+        check_row_order(
+            X=X, y=y, sample_weight=sample_weight, cluster=cluster, offset=offset, trials=trials
+        )
+        y = read_labels(y) if trials is None else read_numbers(y, "y")
+        if not y:
             raise InputError("y: there are no rows; give some")
-        self.counts = counts
-        self.rows = [i for i in range(len(self.y)) if self.weights is None or self.weights[i]]
         # Faults of the labels or the settings belong to no one fold, so a table with one empty
         # column meets them here.
-        blank = Columns([{}], len(self.rows))
-        labels = [self.y[row] for row in self.rows]
-        weights = self.weights and list(filter(None, self.weights))
-        training = TrainingSet(blank, labels, weights, model.class_weight)
+        whole = Sample(Columns([{}], len(y)), y, sample_weight, offset, trials)
+        training = whole.training_set(model.class_weight)
         model.checked_settings().check_against(training)
-        self.classes = training.classes
+        self.y, self.weights, self.offset, self.trials = (
+            y,
+            whole.weights,
+            whole.offset,
+            whole.trials,
+        )
+        self.counts, self.classes = counts, training.classes
         self.class_weights = dict(zip(self.classes, training.class_weights))
         if prepare is None:
-            table = read_table_of(X, len(self.y))
+            table = read_table_of(X, len(y))
             self.prepare: Preparation = lambda train, test: (table.take(train), table.take(test))
         else:
             self.prepare = prepare
-        self.test_sets = deal_rows(self.y, self.weights, counts, folds, seed, cluster)
+        weights = self.weights
+        if self.trials:  # a row stays whole, and is dealt by its commoner outcome
+            y = [2 * k > n for k, n in zip(y, self.trials)]
+            weights = [w * bool(n) for w, n in zip(weights or repeat(1.0), self.trials)]
+        self.rows = [i for i in range(len(y)) if weights is None or weights[i]]
+        self.test_sets = deal_rows(y, weights, counts, folds, seed, cluster)
 
     def failure(self, k: int, error: Exception) -> str:
         return (
@@ -304,47 +356,57 @@ class Folds:
 
 
 class Fold:
-    """The training and test rows of one fold. Raises if the training rows lack a class."""
+    """One fold's `train` and `test` samples. Raises if the training rows lack a class.
+
+    `outcomes` has the position among `test_rows`, the class and the weight of each test outcome.
+    """
 
     def __init__(self, data: Folds, test_set: Counter[int]) -> None:
-        weights = data.weights
-        self.test_rows = sorted(test_set)
-        self.train_weights: list[float] | None = None
-        self.test_weights = [1.0] * len(test_set)
+        weights, self.test_rows = data.weights, sorted(test_set)
         if weights and data.counts:
             train_rows = [row for row in data.rows if test_set[row] < weights[row]]
-            self.train_weights = [weights[row] - test_set[row] for row in train_rows]
-            self.test_weights = [float(test_set[row]) for row in self.test_rows]
+            train_weights: Any = [weights[row] - test_set[row] for row in train_rows]
+            test_weights: Any = [float(test_set[row]) for row in self.test_rows]
         else:
             train_rows = [row for row in data.rows if row not in test_set]
-            if weights:
-                self.train_weights = [weights[row] for row in train_rows]
-                self.test_weights = [weights[row] for row in self.test_rows]
-        self.y_train = [data.y[row] for row in train_rows]
-        self.y_test = [data.y[row] for row in self.test_rows]
-        lacking = sorted(set(data.classes).difference(self.y_train))
-        if lacking:
+            train_weights, test_weights = _each_part(weights, train_rows, self.test_rows)
+        y, trials, offsets = (
+            _each_part(values, train_rows, self.test_rows)
+            for values in (data.y, data.trials, data.offset)
+        )
+        if lacking := sorted(
+            set(data.classes).difference(split_outcomes(y[0], trials[0], None)[1])
+        ):
             raise InputError(
                 f"it holds every row of class {list_labels(lacking)}, leaving none to learn from; "
                 "merge or drop so rare a class"
             )
-        X_train, X_test = data.prepare(train_rows, self.test_rows)
-        self.X_train = read_table_of(X_train, len(train_rows))
-        self.X_test = read_table_of(X_test, len(self.test_rows))
+        made = data.prepare(train_rows, self.test_rows)
+        design = made if isinstance(made, FoldDesign) else FoldDesign(made)
+        self.train, self.test = map(
+            Sample, design.X, y, (train_weights, test_weights), design.offsets or offsets, trials
+        )
+        places, labels, sizes = split_outcomes(y[1], trials[1], test_weights)
+        self.outcomes, self.unseen = list(zip(places, labels, sizes or repeat(1.0))), design.unseen
 
-    def fit(
-        self,
-        template: LogisticRegression,
-        start: LogisticRegression | None = None,
-        **changes: float,
-    ) -> LogisticRegression:
-        with warnings.catch_warnings():
-            # Dependent columns are for the fit to all the rows to report, and only once.
-            warnings.simplefilter("ignore", AliasWarning)
-            return fit_copy(
-                template, self.X_train, self.y_train, self.train_weights, start, **changes
-            )
+    def answers(self, model: LogisticRegression) -> dict[int, tuple[list[float], Any]]:
+        """Return the probabilities and scores of each test row that the model can score."""
+        X, offset = self.test.X, self.test.offset
+        unknown = model.undetermined(X) if hasattr(model, "undetermined") else [False] * len(X)
+        rows = [i for i in range(len(X)) if not unknown[i] and i not in self.unseen]
+        if not rows:
+            return {}
+        if len(rows) < len(X):
+            X, offset = X.take(rows), offset and [offset[i] for i in rows]
+        scored = zip(model.predict_proba(X, offset), model.decision_function(X, offset))
+        return dict(zip(rows, scored))
 
     def losses(self, model: LogisticRegression) -> list[float]:
-        """Return each test row's loss."""
-        return score_losses(self.y_test, model.decision_function(self.X_test), model.classes_)
+        """Return each test outcome's loss."""
+        scores = model.decision_function(self.test.X, self.test.offset)
+        places, labels, _ = zip(*self.outcomes)
+        return score_losses(labels, [scores[i] for i in places], model.classes_)
+
+
+def _each_part(values: Sequence[Any] | None, *parts: Sequence[int]) -> list[Any]:
+    return [values and [values[row] for row in rows] for rows in parts]

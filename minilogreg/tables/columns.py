@@ -300,8 +300,8 @@ class CategoryColumn:
 
     A gap takes the level `fill`, if there is one. An `optional` column may be absent, and has no
     level where it is absent or empty. A cell that is none of the levels is refused; or with
-    `unseen="zero"` has no level; or with `unseen="pooled"` has the level `pool`. `match` says
-    which spellings are one level:
+    `unseen="zero"` has no level; or with `unseen="pooled"` has the level `pool`. A row with one of
+    the `unscored` levels gets no score. `match` says which spellings are one level:
 
     "spelling"  any case, spacing or Unicode form, a final full stop, and 1, 1.0 or True
     "trimmed"   the same text but for spaces around it
@@ -321,9 +321,10 @@ class CategoryColumn:
         unseen: str = "refuse",
         match: str = "spelling",
         pool: Level | None = None,
+        unscored: Sequence[Level] = (),
     ) -> None:
         self.name, self.levels, self.fill, self.optional = name, list(levels), fill, optional
-        self.unseen, self.match, self.pool = unseen, match, pool
+        self.unseen, self.match, self.pool, self.unscored = unseen, match, pool, list(unscored)
         self.codes = {level_key(level, match): k for k, level in enumerate(self.levels)}
         typed = [(k, level) for k, level in enumerate(self.levels) if not isinstance(level, str)]
         self._typed_codes = {self._typed_key(level): k for k, level in typed}

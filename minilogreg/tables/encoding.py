@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..inputs.columns import Columns
+from ..inputs.columns import dense_column
+from ..inputs.text import printable_text
 from ..reference import InputError
 from .columns import CategoryColumn, gap_reason
+from .expressions import CodedColumn, Evaluator
 from .messages import list_cells, quote_cell
 from .table import Table, position_names
+from .terms import DesignColumn, ModelTerm, TermList
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
+    from typing import Any
 
     from ..inputs.columns import Column
     from .columns import ColumnValues, TypedColumn
+    from .expressions import TypedColumns
+    from .terms import Expansion, RowNamer
 
 
 class TypedRows:
@@ -31,27 +37,32 @@ class TypedRows:
 
 
 class Encoding:
-    """A model's source `columns` and their `terms`. A column may appear twice.
+    """A model's source `columns` and their `terms`, by default one for each.
 
-    A column of numbers has one term. A category has an entry for each level: its term's name, or
-    None. By default the first level has none and the others are named `column=level`. `missing`
-    holds the words that stand for a gap in any column. `inputs`, if it is known, names all the
-    columns that the model was given, in their order.
+    `missing` holds the words that stand for a gap in any column. `inputs`, if it is known, names
+    all the columns that the model was given, in their order.
     """
 
     def __init__(
         self,
         columns: Sequence[TypedColumn],
         missing: Collection[str] = (),
-        terms: Sequence[Sequence[str | None]] | None = None,
+        terms: TermList | None = None,
         inputs: Sequence[str] = (),
     ) -> None:
         self.columns, self.missing, self.inputs = list(columns), sorted(missing), list(inputs)
-        self.terms = list(map(_default_terms, columns) if terms is None else map(list, terms))
+        self.sources, self.terms = keyed_sources(columns), terms or plain_terms(columns)
 
     @property
-    def term_names(self) -> list[str]:
-        return [term for terms in self.terms for term in terms if term is not None]
+    def referenced(self) -> list[CategoryColumn]:
+        """The categories whose levels are set against the first, which so has no column."""
+        own, text = set(self.terms.names), "\n".join(self.terms.names)
+        return [
+            c
+            for c in self.columns
+            if isinstance(c, CategoryColumn) and f"{c.name}={c.reference}" not in own
+            if len(c.levels) == 1 or f"{c.name}={c.levels[1]}" in text
+        ]
 
     @property
     def sparse(self) -> bool:
@@ -107,31 +118,82 @@ class Encoding:
                 ]
         return Table(list(columns), list(columns.values()), len(table))
 
-    def expand(
-        self, values: Sequence[ColumnValues], n_rows: int, standardize: bool = False
-    ) -> Columns:
-        """Return the design. `standardize` marks the columns of numbers, but not those of flags."""
-        design: list[Column] = []
-        marks: list[bool] = []
-        for column, terms, read in zip(self.columns, self.terms, values):
-            filled = column.filled(read, n_rows)
+    def filled(self, values: Sequence[ColumnValues], n_rows: int) -> TypedColumns:
+        """Return the columns as the terms take them: by their keys, and with no gaps."""
+        typed: dict[str, Column | CodedColumn] = {}
+        for (key, column), read in zip(self.sources.items(), values):
+            whole = column.filled(read, n_rows)
+            typed[key] = whole
             if isinstance(column, CategoryColumn):
-                design += _indicators(filled, terms)
-                marks += [False] * (len(design) - len(marks))
-            else:
-                design.append(filled)
-                marks.append(not column.is_flag)
-        return Columns(design, n_rows, self.term_names, marks if standardize else None)
+                typed[key] = CodedColumn(whole, column.levels)
+        return typed
+
+    def unscored_rows(self, filled: TypedColumns) -> dict[int, str]:
+        """Return a reason for each row that has a level which gets no score."""
+        rows, reasons = Evaluator(filled, 0), {}
+        for key, column in self.sources.items():
+            for level in column.unscored if isinstance(column, CategoryColumn) else ():
+                name = printable_text(column.name)
+                reason = f"level with an infinite term in {name}: {quote_cell(level)}"
+                reasons.update(
+                    dict.fromkeys(map(int, rows.product([("is", key, level)], key)), reason)
+                )
+        return reasons
+
+    def expand(
+        self,
+        values: Sequence[ColumnValues],
+        n_rows: int,
+        standardize: bool = False,
+        place: RowNamer | None = None,
+    ) -> Expansion:
+        """Return the design of these values, as `TermList.expand` does."""
+        return self.terms.expand(self.filled(values, n_rows), n_rows, standardize, place)
+
+    def responses(
+        self, values: Sequence[ColumnValues], n_rows: int
+    ) -> tuple[list[Any], list[float] | None, dict[int, str]]:
+        """Return y, any trials, and the rows' faults, where the terms are those of a response."""
+        design, name = self.expand(values, n_rows), printable_text(self.terms.names[0])
+        y, *failures = (list(dense_column(column, n_rows)) for column in design.X.columns)
+        if not failures:
+            odd = {i: f"{name} is {x:g}, not 0 or 1" for i, x in enumerate(y) if x not in (0, 1)}
+            return [int(x == 1) for x in y], None, {**odd, **design.faults}
+        pairs = list(zip(y, *failures))
+        odd = {
+            i: f"{k:g} successes in {k + rest:g} trials"
+            for i, (k, rest) in enumerate(pairs)
+            if min(k, rest) < 0
+        }
+        return y, list(map(sum, pairs)), {**odd, **design.faults}
 
 
-def _default_terms(column: TypedColumn) -> list[str | None]:
-    if isinstance(column, CategoryColumn):
-        return [None, *(f"{column.name}={level}" for level in column.levels[1:])]
-    return [column.name]
+def keyed_sources(columns: Sequence[TypedColumn]) -> dict[str, TypedColumn]:
+    """Return the columns by the keys that terms use: their names, and x' for a second x."""
+    sources: dict[str, TypedColumn] = {}
+    for column in columns:
+        key = column.name
+        while key in sources:
+            key += "'"
+        sources[key] = column
+    return sources
 
 
-def _indicators(codes: ColumnValues, terms: Sequence[str | None]) -> list[Column]:
-    flags: list[dict[int, float]] = [{} for _ in range(len(terms) + 2)]  # two for negative codes
-    for row, code in codes.items() if isinstance(codes, dict) else enumerate(codes):
-        flags[code][row] = 1.0
-    return [flag for flag, term in zip(flags, terms) if term is not None]
+def plain_terms(
+    columns: Sequence[TypedColumn], names: Sequence[Sequence[str | None]] | None = None
+) -> TermList:
+    """Return a term for each column: its number, or an indicator for each level but the first.
+
+    `names` may list, for each column, the name of its number or of each level; None has no column.
+    """
+    terms = []
+    for j, (key, column) in enumerate(keyed_sources(columns).items()):
+        if isinstance(column, CategoryColumn):
+            usual = [None, *(f"{column.name}={level}" for level in column.levels[1:])]
+            named = zip(names[j] if names else usual, column.levels)
+            own = [DesignColumn(n, [("is", key, x)], True) for n, x in named if n is not None]
+        else:
+            name = str(names[j][0]) if names else column.name
+            own = [DesignColumn(name, [("column", key)], column.is_flag)]
+        terms.append(ModelTerm([column.name], own))
+    return TermList(terms, [], True)

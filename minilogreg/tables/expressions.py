@@ -50,10 +50,10 @@ CONDITIONS: dict[str, Callable[..., bool]] = {
 class CodedColumn:
     """A category: each row's position in `levels`, or -1 or -2 for none of them.
 
-    The first level is the reference.
+    The first level is the reference. The codes of a column that may be absent are {row: code}.
     """
 
-    def __init__(self, codes: Sequence[int], levels: Sequence[Any]) -> None:
+    def __init__(self, codes: Sequence[int] | dict[int, int], levels: Sequence[Any]) -> None:
         self.codes = codes
         self.levels = levels
 
@@ -91,12 +91,12 @@ class Evaluator:
 
     def product(self, factors: Sequence[Tree], name: str) -> Column:
         """Return the product of expressions, as {row: non-zero} if one of them is a condition."""
+        if len(factors) == 1:
+            return self._column(factors[0], name)
         for tree in factors:
             if tree not in self._factors:
                 self._factors[tree] = self._column(tree, name)
         columns = [self._factors[tree] for tree in factors]
-        if len(columns) == 1:
-            return columns[0]
         sparse = [column for column in columns if isinstance(column, dict)]
         rows: Sequence[int] = range(self.n_rows)
         if sparse:
@@ -112,6 +112,15 @@ class Evaluator:
     def values(self, tree: Tree, name: str) -> Sequence[float]:
         """Return an expression's value in every row. `name` is what the reasons call it."""
         return dense_column(self._column(tree, name), self.n_rows)
+
+    def refuse_faults(self, place: Callable[[int], str]) -> None:
+        """Raise if some row has no value. `place` names a row."""
+        if self.faults:
+            first, others = min(self.faults), len(self.faults) - 1
+            more = f" (and {others:,} more)" if others else ""
+            raise InputError(
+                f"{place(first)}{more}: {self.faults[first]}; change the formula, or drop such rows"
+            )
 
     def _column(self, tree: Tree, name: str) -> Column:
         kind = tree[0]
@@ -134,7 +143,8 @@ class Evaluator:
             column = self.columns[source]
             # The two negative codes index the two entries at the end.
             flags: list[dict[int, float]] = [{} for _ in range(len(column.levels) + 2)]
-            for row, code in enumerate(column.codes):
+            codes = column.codes
+            for row, code in codes.items() if isinstance(codes, dict) else enumerate(codes):
                 flags[code][row] = 1.0
             self._indicators[source] = dict(zip(column.levels, flags))
         return self._indicators[source]

@@ -1,9 +1,9 @@
-"""Cross-validation of a table model, with gaps filled and penalties chosen inside the folds."""
+"""Cross-validation of a table model, with fills, knots and penalties learnt inside the folds."""
 
 from __future__ import annotations
 
-from ..reference import InputError
 from ..selection.search import choose_penalty, cross_validate
+from ..selection.splits import FoldDesign
 from .columns import CategoryColumn
 from .messages import list_cells
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from ..metrics.evaluation import Evaluation
     from ..model import LogisticRegression
     from ..selection.search import PenaltyChoice, ProgressHook
-    from .training import TableSettings, TableTraining
+    from .roles import TableSettings
+    from .terms import Expansion
+    from .training import TableTraining
 
 
 class FoldMaker:
@@ -26,24 +28,36 @@ class FoldMaker:
         self.settings, self.data, self.y = settings, data, data.labels()
         self.lacking: set[str] = set()  # the levels that some fold's training rows lack
 
-    def prepare(self, train: Sequence[int], test: Sequence[int]) -> tuple[Columns, Columns]:
-        data, scaled = self.data, self.settings.standardize
+    def prepare(self, train: Sequence[int], test: Sequence[int]) -> FoldDesign:
+        data = self.data
         known, new = ([[read[i] for i in rows] for read in data.values] for rows in (train, test))
-        encoding = data.filled(known, data.weights and [data.weights[i] for i in train])
-        lacking = [
-            f"{column.name}={column.levels[code]}"
-            for column, seen, met in zip(encoding.columns, known, new)
-            if isinstance(column, CategoryColumn)
-            for code in sorted(set(met).difference(seen))
-            if code >= 0
-        ]
-        if lacking and not (self.settings.l1 or self.settings.l2):
-            raise InputError(
-                f"it holds every row of {list_cells(lacking)}, leaving none to learn from; "
-                "pool rare levels with rare=10, or set l2"
-            )
-        self.lacking.update(lacking)
-        return encoding.expand(known, len(train), scaled), encoding.expand(new, len(test), scaled)
+        encoding = data.learnt(train, known)
+
+        def expand(rows: Sequence[int], values: list[list[Any]]) -> Expansion:
+            place = data.account.place_of_kept
+            return encoding.expand(values, len(rows), data.standardize, lambda i: place(rows[i]))
+
+        fitted, held = expand(train, known), expand(test, new)
+        unseen: set[int] = set()
+        for column, seen, met in zip(encoding.columns, known, new):
+            if isinstance(column, CategoryColumn) and (codes := set(met).difference(seen, [-1])):
+                self.lacking.update(f"{column.name}={column.levels[code]}" for code in codes)
+                unseen.update(i for i, code in enumerate(met) if code in codes)
+        for seen_cell, met_cell in zip(fitted.X.columns, held.X.columns):
+            if not seen_cell and isinstance(met_cell, dict):  # as in an interaction's empty cell
+                unseen.update(met_cell)
+        penalised = self.settings.l1 or self.settings.l2  # which gives a new level a 0
+        offsets = [fitted.offset, held.offset]
+        return FoldDesign([fitted.X, held.X], offsets, () if penalised else unseen)
+
+    def options(self, rows: Sequence[int]) -> dict[str, Any]:
+        """Return the arguments by which these rows are dealt and judged."""
+        settings, groups, trials = self.settings, self.data.groups, self.data.trials
+        options: dict[str, Any] = {"counts": settings.counts is not None}
+        options.update(folds=settings.folds, seed=settings.seed, y=[self.y[i] for i in rows])
+        if "cluster" in groups:  # a label can be used again in another stratum
+            options["cluster"] = [repr([each[i] for each in groups.values()]) for i in rows]
+        return {**options, "trials": trials and [trials[i] for i in rows]}
 
     def choose(
         self,
@@ -55,29 +69,25 @@ class FoldMaker:
     ) -> PenaltyChoice:
         """Choose the penalty by cross-validation within these rows."""
 
-        def prepare(train: list[int], test: list[int]) -> tuple[Columns, Columns]:
+        def prepare(train: list[int], test: list[int]) -> FoldDesign:
             return self.prepare([rows[i] for i in train], [rows[i] for i in test])
 
-        settings, y = self.settings, [self.y[i] for i in rows]
         return choose_penalty(
             template,
             None,
-            y,
-            penalty,
-            None,
-            weights,
-            settings.folds,
-            settings.seed,
-            progress,
+            penalty=penalty,
+            sample_weight=weights,
+            progress=progress,
             prepare=prepare,
-            counts=settings.counts is not None,
+            **self.options(rows),
         )
 
 
 class TableValidation:
     """A table model's cross-validated `probabilities`, a row for each row used.
 
-    A row has None if its fold was refused; `failures` says which and why.
+    A row has None if its fold was refused; `failures` says which and why. So have the
+    `unscored` rows, which rest on a term that their fold's model could not estimate.
     """
 
     def __init__(
@@ -91,7 +101,7 @@ class TableValidation:
         settings = maker.settings
         rows: list[int] = []
 
-        def prepare(train: list[int], test: list[int]) -> tuple[Columns, Columns]:
+        def prepare(train: list[int], test: list[int]) -> FoldDesign:
             rows[:] = train
             return maker.prepare(train, test)
 
@@ -104,19 +114,17 @@ class TableValidation:
         self._result = cross_validate(
             template,
             None,
-            maker.y,
-            maker.data.weights,
-            settings.folds,
-            settings.seed,
-            progress,
+            sample_weight=maker.data.weights,
+            progress=progress,
             prepare=prepare,
-            counts=settings.counts is not None,
             tune=tune,
+            **maker.options(range(len(maker.y))),
         )
         self.classes = maker.data.target.levels
         self.probabilities = self._result.probabilities
-        self.failures = self._result.failures
-        self._threshold, self._lacking = settings.threshold, sorted(maker.lacking)
+        self.failures, self.unscored = self._result.failures, self._result.unscored
+        self._threshold = settings.threshold
+        self._lacking = sorted(maker.lacking) if settings.l1 or settings.l2 else []
 
     def evaluation(self, threshold: float | None = None) -> Evaluation | None:
         """Return the metrics of all the folds together, or None if no fold was scored."""

@@ -42,7 +42,7 @@ _BASIS_ARGUMENTS = {"poly": ("degree", "raw"), "ns": ("df", "knots")}
 _FORMULA_REMEDIES = {
     "/": "write a + a:b for b nested in a, or I(a/b) for a ratio",
     "%in%": 'write a:b for nesting, or I(x == "a" | x == "b") for a set of levels',
-    "|": "there are no random effects; for grouped rows, ask for clustered errors",
+    "|": 'there are no random effects; for grouped rows, set cluster="COL"',
     "$": "name the column alone",
     "=": "compare with ==",
     **dict.fromkeys(["<", "<=", ">", ">=", "==", "!=", "&", "!"], "put a condition inside I(...)"),
@@ -78,7 +78,10 @@ class Formula:
 
     `response` is one expression, or successes and failures. `target` is its column, if it is just
     a column. `sources` are the columns of the right side; `categories` must be read as levels.
+    `named` holds the columns that it spells out, which those of a dot are not.
     """
+
+    named: Collection[str] = ()
 
     def __init__(
         self,
@@ -101,11 +104,11 @@ class Formula:
         self.sources = list(dict.fromkeys(sources_of(*used)))
         self.categories = {v.tree[1] for v in self.variables if v.kind == "factor"}
 
-
-def plain_formula(target: str, features: Iterable[str], intercept: bool = True) -> Formula:
-    """Return the formula with one term for each of these columns, whatever their names."""
-    terms = [[Variable(name, ("column", name))] for name in features]
-    return Formula(target, [("column", target)], terms, intercept=intercept)
+    def without(self, columns: Collection[str]) -> Formula:
+        """Return the formula less the terms that use any of these columns."""
+        gone = {v for v in self.variables if any(name in columns for name in sources_of(v.tree))}
+        terms = list(filter(gone.isdisjoint, self.terms))
+        return Formula(self.response_name, self.response, terms, self.offsets, self.intercept)
 
 
 def parse_formula(text: str, columns: Collection[str], dot: Iterable[str] | None = None) -> Formula:
@@ -130,6 +133,7 @@ class _ExpressionParser:
 
         self.text = text
         self.columns = set(columns)
+        self.named: set[str] = set()
         # A token's kind is "number", "name", "text" or "end", or else the operator itself.
         self.kinds, self.words, self.starts = [], [], []
         for match in re.finditer(_TOKEN_PATTERN, text):
@@ -209,6 +213,7 @@ class _ExpressionParser:
             hint = f"did you mean `{printable_text(spellings[close[0]])}`?" if close else ""
             hint = hint or "put a name with spaces or signs in `backticks`, and a level in quotes"
             self.fail(f"there is no column {show_value(name)}; {hint}", self.at - 1)
+        self.named.add(name)
         return ("column", name)
 
     def expression(self, least_rank: int = 1) -> Tree:
@@ -266,7 +271,8 @@ class _FormulaParser(_ExpressionParser):
         response = self.response()
         name = self.spelling(0)
         in_response = set(sources_of(*response))
-        self.dot = [column for column in dot if column not in in_response]
+        has_dot = ("name", ".") in zip(self.kinds, self.words)
+        self.dot = [column for column in dot if column not in in_response] if has_dot else []
         self.expect("~")
         found = sorted(self.term_sum(), key=len)
         if self.kinds[self.at] != "end":
@@ -278,6 +284,7 @@ class _FormulaParser(_ExpressionParser):
         if not terms and not self.intercept:
             self.fail("there is nothing to fit; add a term, or keep the intercept")
         formula = Formula(name, response, terms, offsets, self.intercept)
+        formula.named = self.named
         for i in sorted(frozenset().union(*found)):
             self.check_use(self.variables[i], formula, self.first_tokens[i])
         return formula

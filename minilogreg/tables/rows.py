@@ -61,9 +61,13 @@ class RowAccount:
             keeps[row] = 0
         return list(compress(values, keeps))
 
+    def places_of_kept(self, rows: Iterable[int]) -> list[int]:
+        """Return these rows' places, given their positions among the rows used."""
+        return list(map(self.kept(self._places).__getitem__, rows))
+
     def place_of_kept(self, row: int) -> str:
         """Return where a row is, given its position among the rows used."""
-        return f"{self.unit} {self.kept(self._places)[row]}"
+        return f"{self.unit} {self.places_of_kept([row])[0]}"
 
     def require_rows(self, remedy: str) -> None:
         if not self.used:

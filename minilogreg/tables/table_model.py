@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from math import fsum
 
 from ..inputs.classes import with_classes
 from ..inputs.columns import dense_column, mean_and_deviation
 from ..inputs.text import printable_text
-from ..model import LogisticRegression
+from ..model import LimitRegression, LogisticRegression
 from ..reference import InputError, SeparationError, decide
 from .columns import CategoryColumn, NumberColumn, gap_reason
 from .encoding import Encoding
-from .messages import as_settings, count_of, list_cells, quote_cell, with_way_on
+from .messages import as_settings, count_of, list_cells, quote_cell
+from .roles import TableSettings
 from .rows import RowAccount, read_row_weights
 from .table import position_names, table_from
-from .training import TableSettings, TableTraining
+from .training import TableTraining
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from ..inference.figures import Inference
     from ..inference.summary import Summary
     from ..metrics.evaluation import Evaluation
     from ..selection.search import PenaltyChoice, PenaltyPath, ProgressHook
     from .cells import Level
+    from .encoding import TypedRows
     from .folding import TableValidation
     from .table import Table
+    from .terms import Expansion
 
 LEFT_OUT_HEADING = "Left out: "
 _FILL_NOTE = (
@@ -52,7 +57,7 @@ class RowScores:
 
 
 class TableModel(TableSettings):
-    """A model of the column `target`, fitted to a Table, a data frame or a list of records.
+    """A model of a `target` or a `formula`, fitted to a Table, a data frame or a list of records.
 
     `reference` maps a column to its reference level, and `costs` is (false alarm, miss).
 
@@ -64,6 +69,7 @@ class TableModel(TableSettings):
     classes_: list[Level]
     encoding_: Encoding
     estimator_: LogisticRegression
+    response_: Encoding | None = None  # unless the response is just a column of classes
     rows_: RowAccount | None = None
     penalty_choice_: PenaltyChoice | None = None
     _data: TableTraining | None = None
@@ -109,22 +115,31 @@ class TableModel(TableSettings):
             self.left_out_[name] = f"{reason}; {as_settings(**{setting: [name]})} uses it"
             self.notes_.append(f"{LEFT_OUT_HEADING}{quote_cell(name)}, {self.left_out_[name]}.")
         settings: dict[str, Any] = {"l2": self.l2, "l1": self.l1, "firth": self.firth}
-        choice = None
-        if "auto" in (self.l1, self.l2):
-            from .folding import FoldMaker
-
-            penalty = "l1" if self.l1 == "auto" else "l2"
-            template = LogisticRegression(**{**settings, penalty: 0.0})
-            rows = range(len(data.y))
-            choice = FoldMaker(self, data).choose(template, penalty, rows, data.weights, progress)
-            settings[penalty] = choice.best
-            self.notes_.extend(choice.failures)
-        X = data.encoding.expand(data.values, len(data.y), self.standardize)
+        settings["fit_intercept"] = data.encoding.terms.intercept
+        settings["penalty_factor"] = data.penalty_factors()
+        design, choice = data.design(), None
         try:
-            self.estimator_ = LogisticRegression(**settings).fit(X, data.labels(), data.weights)
+            if "auto" in (self.l1, self.l2):
+                from .folding import FoldMaker
+
+                penalty = "l1" if self.l1 == "auto" else "l2"
+                template = LogisticRegression(**{**settings, penalty: 0.0})
+                maker, rows = FoldMaker(self, data), range(len(data.y))
+                choice = maker.choose(template, penalty, rows, data.weights, progress)
+                settings[penalty] = choice.best
+                self.notes_.extend(choice.failures)
+            fitted = LimitRegression(**settings)
+            fitted.fit(design.X, data.labels(), data.weights, None, design.offset, data.trials)
         except SeparationError as error:
-            error.args = (_separation_in_table(error, data),)
+            from .separated import separation_refusal
+
+            error.args = (separation_refusal(error, data),)
             raise
+        if fitted.constraints_:
+            from .separated import mark_unscored_levels
+
+            mark_unscored_levels(data, fitted.separated_rows_)
+        self.estimator_, self.response_ = fitted, data.response
         self.classes_, self.encoding_ = data.target.levels, data.encoding
         self.penalty_choice_, self._data = choice, data
         self.target = data.target.name  # as the data spell it
@@ -145,6 +160,19 @@ class TableModel(TableSettings):
         self.encoding_, self.estimator_, self._fingerprint = encoding, estimator, fingerprint
         self.classes_ = list(estimator.classes_ if classes is None else classes)
         return self
+
+    @property
+    def separated_(self) -> list[int]:
+        """The lines, or the records' positions, in which infinite terms rule out a class."""
+        rows = getattr(self.estimator_, "separated_rows_", ())
+        return self.training_set().account.places_of_kept(rows) if rows else []
+
+    def require_portable(self) -> None:
+        """Refuse a model whose rule for the rows that get no score is not one of single levels."""
+        if constraints := getattr(self.estimator_, "constraints_", ()):
+            from .separated import require_levels_suffice
+
+            require_levels_suffice(self, self.encoding_, len(self.classes_) == 2, constraints)
 
     def require_fitted(self) -> None:
         if not hasattr(self, "estimator_"):
@@ -182,14 +210,32 @@ class TableModel(TableSettings):
         if not len(table) and not table.names:
             return RowScores([], [], {}, {})
         typed = self.encoding_.read(table)
-        X = self.encoding_.expand(typed.values, len(table))
-        rows = with_classes(self.estimator_.predict_proba(X) if len(X) else [], classes)
-        picks = [classes[decide(row, self.threshold)] for row in rows]
-        scores = RowScores(picks, rows, {}, typed.assumed)
-        for row in sorted(typed.reasons):
-            scores.predictions[row] = scores.probabilities[row] = None
-            scores.reasons[row] = "; ".join(typed.reasons[row])
-        return scores
+        design, reasons = self.design_of(typed, len(table))
+        rows: Sequence[int] = range(len(table))
+        if getattr(self.estimator_, "constraints_", ()):  # other models can score the stand-ins
+            rows = [row for row in rows if row not in reasons]
+        part = design.take(rows)
+        found = self.estimator_.predict_proba(part.X, part.offset) if rows else []
+        probabilities: list[Any] = with_classes(found, classes)
+        if len(rows) < len(table):
+            probabilities = list(map(dict(zip(rows, probabilities)).get, range(len(table))))
+        for row in reasons:
+            probabilities[row] = None
+        picks = [row and classes[decide(row, self.threshold)] for row in probabilities]
+        return RowScores(picks, probabilities, reasons, typed.assumed)
+
+    def design_of(self, typed: TypedRows, n_rows: int) -> tuple[Expansion, dict[int, str]]:
+        """Return the design of rows that the encoding read, and why some can have no score."""
+        columns = self.encoding_.filled(typed.values, n_rows)
+        design, reasons = self.encoding_.terms.expand(columns, n_rows), {}
+        fitted = self.estimator_
+        if n_rows and isinstance(fitted, LimitRegression) and fitted.constraints_:
+            rows = compress(range(n_rows), fitted.undetermined(design.X))
+            reasons = dict.fromkeys(rows, "rests on an infinite term")
+        reasons.update(self.encoding_.unscored_rows(columns))
+        reasons.update(design.faults)
+        reasons.update((row, "; ".join(each)) for row, each in typed.reasons.items())
+        return design, dict(sorted(reasons.items()))
 
     def _score_every_row(self, records: Any) -> RowScores:
         table = self._table_to_score(records)
@@ -212,33 +258,59 @@ class TableModel(TableSettings):
     def evaluate(self, records: Any) -> Evaluation:
         """Return the metrics on these rows. Its `notes` account for those left out."""
         from ..metrics.evaluation import Evaluation
+        from ..selection.splits import split_outcomes
 
         table = self._table_to_score(records)
         account, notes, typed = RowAccount(table), list(table.notes), self.encoding_.read(table)
         for row, reasons in sorted(typed.reasons.items()):
             for reason in reasons:
                 account.leave_out([row], reason)
-        y, weights = self._true_classes(table, account), self._weights_in(table, account, notes)
+        y, trials = self._true_outcomes(table, account)
+        weights = self._weights_in(table, account, notes)
+        dense = [account.kept(column) for column in typed.values if not isinstance(column, dict)]
+        known = _checksum_of_totals([account.kept(y), *dense]) == self.fingerprint()
+        design, others = self.design_of(typed, len(table))
+        for row in sorted(others.keys() - account.out):
+            account.leave_out([row], others[row])
         wanted = f"one of the classes {list_cells(self.classes_)}"
         account.require_rows(f"a row needs {wanted}, and values that the model can score")
-        y, X = account.kept(y), self.encoding_.expand(typed.values, len(table))
-        X = X.take(account.kept(range(len(X)))) if account.out else X
-        dense = [account.kept(column) for column in typed.values if not isinstance(column, dict)]
-        known = _checksum_of_totals([y, *dense]) == self.fingerprint()
+        design, kept = design.take(account.kept(range(len(table)))), account.kept
+        counted = self.counts is not None if weights else bool(trials)
+        rows, codes, sizes = split_outcomes(
+            kept(y), trials and kept(trials), weights and kept(weights)
+        )
+        probabilities = self.estimator_.predict_proba(design.X, design.offset)
+        scores = self.estimator_.decision_function(design.X, design.offset)
         result = Evaluation(
-            [self.classes_[code] for code in y],
-            self.estimator_.predict_proba(X),
+            [self.classes_[code] for code in codes],
+            [probabilities[i] for i in rows],
             self.classes_,
             self.threshold,
-            weights and account.kept(weights),
+            sizes,
             "training rows" if known else "new rows",
-            scores=self.estimator_.decision_function(X),
-            counts=bool(weights) and self.counts is not None,
+            scores=[scores[i] for i in rows],
+            counts=counted and not any(size % 1 for size in sizes or ()),
         )
+        result.rows = account.used
+        if self.cluster is not None and result.auc_low is not None:
+            result.auc_low = result.auc_high = None
+            notes.append("The AUC has no interval: it would take clustered rows as independent.")
         result.notes += notes + assumption_notes(typed.assumed) + [str(account)] * bool(account.out)
         return result
 
-    def _true_classes(self, table: Table, account: RowAccount) -> Sequence[int]:
+    def _true_outcomes(
+        self, table: Table, account: RowAccount
+    ) -> tuple[Sequence[Any], Sequence[float] | None]:
+        """Return each row's class by its position, or its successes and its trials."""
+        if self.response_:
+            self.response_.missing = self.encoding_.missing
+            typed = self.response_.read(table)
+            y, trials, faults = self.response_.responses(typed.values, len(table))
+            faults = {**{i: "no trials" for i, n in enumerate(trials or ()) if not n}, **faults}
+            faults.update((row, reasons[0]) for row, reasons in typed.reasons.items())
+            for row in sorted(faults):
+                account.leave_out([row], faults[row])
+            return y, trials
         column = CategoryColumn(self.target, self.classes_)
         if len(column.codes) < len(self.classes_):  # as with Co and CO
             column = CategoryColumn(self.target, self.classes_, match="trimmed")
@@ -246,7 +318,7 @@ class TableModel(TableSettings):
         account.leave_out(reading.gaps, gap_reason(self.target))
         for row, reason in reading.strays.items():
             account.leave_out([row], reason)
-        return reading.values
+        return reading.values, None
 
     def _weights_in(
         self, table: Table, account: RowAccount, notes: list[str]
@@ -261,11 +333,18 @@ class TableModel(TableSettings):
             notes.append(f"There is no column {quote_cell(name)}, so every row counts once.")
         return None
 
+    def _weight_kind(self) -> str | None:
+        return "counts" if self.counts is not None else None if self.weights is None else "sampling"
+
+    def inference(self, robust: bool = False) -> Inference:
+        """Return the estimator's `inference`, under the model's weights, clusters and strata."""
+        groups = self.training_set().groups
+        return self.estimator_.inference(self._weight_kind(), robust, **groups)
+
     def summary(self, robust: bool = False, ci: str = "wald", level: float = 0.95) -> Summary:
         """Return the coefficient table, in the columns' own units."""
         data = self.training_set()
-        kind = "counts" if self.counts is not None else "sampling" if data.weights else None
-        summary = self.estimator_.summary(kind, robust, ci, level)
+        summary = self.estimator_.summary(self._weight_kind(), robust, ci, level, **data.groups)
         label = dict(zip(self.estimator_.classes_, self.classes_))
         summary.classes = list(self.classes_)
         summary.reference_class = label.get(summary.reference_class)
@@ -274,23 +353,35 @@ class TableModel(TableSettings):
         summary.preamble[:1] = map(printable_text, self._heading(summary.reference_class))
         if data.n_filled and summary.errors:
             summary.notes.append(_FILL_NOTE.format(count_of(data.n_filled, "filled gap")))
+        if summary.separated_rows:
+            from .separated import separation_notes
+
+            summary.notes = [note for note in summary.notes if not note.startswith("Separation")]
+            summary.notes += separation_notes(data, summary)
         return summary
 
     def _heading(self, reference_class: object) -> list[str]:
         """Return what the figures are relative to, and what the model is without."""
         target, classes, columns = self.target, self.classes_, self.encoding_.columns
-        if len(classes) == 2:
+        if self.response_:
+            grouped = len(self.response_.terms.columns) == 2
+            what = "the successes of " if grouped else "the probability of "
+            lines = [f"Modelling {what}{target}{f' out of {self.trials}' * bool(self.trials)}."]
+        elif len(classes) == 2:
             lines = [f"Modelling {target}={classes[1]} against {target}={classes[0]}."]
         elif reference_class is not None:
             lines = [f"Modelling each class of {target} against {target}={reference_class}."]
         else:
             lines = [f"Modelling every class of {target}, with no reference class."]
-        levels = [f"{c.name}={c.reference}" for c in columns if isinstance(c, CategoryColumn)]
+        levels = [f"{c.name}={c.reference}" for c in self.encoding_.referenced]
         numbers = [c for c in columns if isinstance(c, NumberColumn)]
         units = [f"{c.name} in {c.unit}" for c in numbers if c.unit]
         units += [f"{c.name} in days since 1970" for c in numbers if c.kind == "date"]
         lines += [f"Reference levels: {', '.join(levels)}."] * bool(levels)
         lines += [f"Units: {', '.join(units)}."] * bool(units)
+        lines += [f"Offset: {offset.name}." for offset in self.encoding_.terms.offsets]
+        free = self.training_set().roles.unpenalised
+        lines += [f"Not penalised: {', '.join(free)}."] * bool(free)
         lines += [note for note in self.notes_ if note.startswith(LEFT_OUT_HEADING)]
         if choice := self.penalty_choice_:
             lines.append(
@@ -325,20 +416,21 @@ class TableModel(TableSettings):
         if not (fitted.l1 or fitted.l2):
             return None
         penalty = "l2" if self.l2 == "auto" or not fitted.l1 else "l1"
-        X = data.encoding.expand(data.values, len(data.y), self.standardize)
-        path = penalty_path(fitted, X, data.labels(), penalty, None, data.weights, progress)
+        design, y = data.design(), data.labels()
+        more = {"offset": design.offset, "trials": data.trials}
+        path = penalty_path(fitted, design.X, y, penalty, None, data.weights, progress, **more)
         path.classes = list(self.classes_)
         return path
 
     def term_scales(self) -> list[float]:
         """Return, for each term, what its coefficient is multiplied by when it is penalised."""
         data = self.training_set()
-        X = data.encoding.expand(data.values, len(data.y), self.standardize)
+        X, (rows, _, weights) = data.design().X, data.outcomes()
         scales = [1.0] * len(X.columns)
         for j, is_scaled in enumerate(X.standardize or ()):
             if is_scaled:
                 values = dense_column(X.columns[j], len(X))
-                scales[j] = mean_and_deviation(values, data.weights)[1] or 1.0
+                scales[j] = mean_and_deviation([values[i] for i in rows], weights)[1] or 1.0
         return scales
 
 
@@ -356,39 +448,17 @@ def _checksum_of_totals(columns: Sequence[Sequence[float]]) -> int:
     return crc32(repr([len(columns[0]), *totals]).encode())
 
 
-def _separation_in_table(error: SeparationError, data: TableTraining) -> str:
-    """Return the estimator's refusal with the levels concerned, and with a table's remedies."""
-    encoding, two = data.encoding, len(data.target.levels) == 2
-    lines: list[str] = []
-    blamed = []
-    for column, terms, codes in zip(encoding.columns, encoding.terms, data.values):
-        if set(terms).isdisjoint(error.columns):
-            continue
-        blamed.append(column.name)
-        # A reference level has no term, so a refusal that names terms cannot point to it.
-        pairs = set(zip(codes, data.y))
-        for code, level in enumerate(column.levels if isinstance(column, CategoryColumn) else ()):
-            lacking = [c for k, c in enumerate(data.target.levels) if (code, k) not in pairs]
-            if lacking and len(lines) < 5:
-                lines.append(
-                    f"  column {quote_cell(column.name)}: the level {quote_cell(level)} "
-                    f"({count_of(codes.count(code), 'row')}, from "
-                    f"{data.account.place_of_kept(codes.index(code))}) has no row of class "
-                    f"{list_cells(lacking)}"
-                )
-    remedies = ["use Firth's method with firth=True"] * two + ['set a penalty with l2="auto"']
-    remedies.append(data.roles.how_to_leave_out(blamed))
-    cause = str(error).rpartition("; ")[0]
-    message = "\n".join([f"{cause}; {', or '.join(remedies)}", *lines])
-    # Firth's method keeps the tests, but is slow where every row is separated.
-    way_on: dict[str, Any] = {"firth": True} if two and error.kind != "complete" else {"l2": "auto"}
-    return with_way_on(message, **way_on)
-
-
 def as_table_model(model: TableModel | LogisticRegression) -> TableModel:
     """Return an estimator as a model of "y" whose columns have its names, or are x0, x1…"""
     if isinstance(model, TableModel):
         return model
+    if getattr(model, "constraints_", ()):
+        raise InputError("the estimator has infinite terms; use the TableModel that fitted it")
+    if model.has_offset_:
+        raise InputError(
+            "the estimator was fitted with an offset, which no column gives; score it with "
+            "predict_proba(X, offset), or fit a table with offset(...) in a formula"
+        )
     given = getattr(model, "feature_names_in_", None)
     names = position_names(model.n_features_in_) if given is None else list(map(str, given))
     columns = [NumberColumn(name, optional=model.sparse_) for name in names]

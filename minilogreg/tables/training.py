@@ -9,18 +9,12 @@ from ..inputs.columns import mean_and_deviation
 from ..inputs.labels import why_not_classes
 from ..inputs.settings import check_option, check_whole
 from ..reference import InputError
-from .cells import (
-    DATE_ORDERS,
-    GAPS_ANYWHERE,
-    NA_WORDS,
-    cell_word,
-    is_gap_cell,
-    plain_number,
-)
+from .cells import DATE_ORDERS, GAPS_ANYWHERE, NA_WORDS, cell_word, is_gap_cell
 from .columns import GAP_CODE, CategoryColumn, DateColumn, gap_reason
 from .encoding import Encoding
 from .levels import LevelFinder
 from .messages import TableFault, as_settings, count_of, list_cells, quote_cell, with_way_on
+from .roles import Roles, as_name_list
 from .rows import (
     RowAccount,
     ends_in_its_sum,
@@ -32,144 +26,23 @@ from .survey import ColumnSurvey, LeftOut, is_gap_among_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-    from typing import Any, Union
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
-    from .cells import Level
     from .columns import NumberColumn, Reading, TypedColumn
+    from .roles import TableSettings
     from .table import Table
-
-    ColumnNames = Union[str, Iterable[str], None]
-
-COLUMN_ROLES = ("target", "counts", "weights")  # the settings that take a column from the features
-_RESAVED_INDEX_NAMES = ("Unnamed: 0", "...1")  # what pandas and readr call an unnamed index
-
-
-class TableSettings:
-    """How a table is to be read and fitted. Each setting is as docs/command.md describes it."""
-
-    def __init__(
-        self,
-        target: str,
-        features: ColumnNames = None,
-        exclude: ColumnNames = None,
-        positive: Level | None = None,
-        counts: str | None = None,
-        weights: str | None = None,
-        l2: float | str = 0.0,
-        l1: float | str = 0.0,
-        standardize: bool = True,
-        firth: bool = False,
-        *,
-        include: ColumnNames = None,
-        categorical: ColumnNames = None,
-        reference: Mapping[str, Level] | None = None,
-        rare: int | None = None,
-        fill: bool = False,
-        missing: ColumnNames = None,
-        keep_na: ColumnNames = None,
-        keep_case: ColumnNames = None,
-        date_order: str | None = None,
-        threshold: float | None = None,
-        costs: Sequence[float] | None = None,
-        folds: int = 5,
-        seed: int = 0,
-    ) -> None:
-        self.target, self.features, self.exclude, self.include = target, features, exclude, include
-        self.positive, self.counts, self.weights = positive, counts, weights
-        self.l2, self.l1, self.standardize, self.firth = l2, l1, standardize, firth
-        self.categorical, self.reference, self.rare, self.fill = categorical, reference, rare, fill
-        self.missing, self.keep_na, self.keep_case = missing, keep_na, keep_case
-        self.date_order, self.folds, self.seed = date_order, folds, seed
-        self._take_threshold(threshold, costs)
-
-    def _take_threshold(self, threshold: float | None, costs: Sequence[float] | None) -> None:
-        if costs is not None:
-            from ..metrics.decisions import cost_threshold
-
-            if threshold is not None or len(costs) != 2:
-                raise InputError("give a threshold, or the costs of a false alarm and of a miss")
-            threshold = cost_threshold(*costs)
-        number = 0.5 if threshold is None else plain_number(threshold)
-        if number is None or not 0.0 <= number <= 1.0:
-            raise InputError(f"the threshold is a probability from 0 to 1, not {threshold!r}")
-        self.threshold, self.costs = number, None if costs is None else list(map(float, costs))
-
-
-def _as_name_list(names: str | Iterable[object] | None) -> list[str]:
-    return [names] if isinstance(names, str) else [] if names is None else list(map(str, names))
-
-
-class Roles:
-    """The settings that name columns, in the table's own spelling. `of` maps a role to its own."""
-
-    def __init__(self, settings: TableSettings, table: Table, notes: list[str]) -> None:
-        def find_all(names: ColumnNames) -> list[str]:
-            return list(dict.fromkeys(map(table.find, _as_name_list(names))))
-
-        for one, other in (("counts", "weights"), ("features", "exclude")):
-            if getattr(settings, one) is not None and getattr(settings, other) is not None:
-                raise InputError(f"give {one} or {other}, not both")
-        named = {role: getattr(settings, role) for role in COLUMN_ROLES}
-        self.of = {role: table.find(str(name)) for role, name in named.items() if name is not None}
-        self.keep_case, self.keep_na = find_all(settings.keep_case), find_all(settings.keep_na)
-        self.reference = {table.find(str(k)): v for k, v in (settings.reference or {}).items()}
-        self.categorical = [*find_all(settings.categorical), *table.categories]
-        self.named = settings.features is not None
-        self.asked = find_all([*_as_name_list(settings.features), *_as_name_list(settings.include)])
-        self.features = self.asked
-        if not self.named:
-            others = {*self.of.values(), *find_all(settings.exclude)}
-            self.features = _usable_columns(table, others, self.asked, notes)
-        taken: dict[str, str] = {}
-        for role, name in self.of.items():
-            shown = f"column {quote_cell(name)}"
-            if taken.setdefault(name, role) != role:
-                raise InputError(f"{shown} is both the {taken[name]} and the {role}")
-            if name in self.asked:
-                raise InputError(f"{shown} is the {role}, so it cannot be a feature too")
-        for name in self.reference:
-            if name != self.of["target"] and name not in self.features:
-                raise InputError(f"reference: column {quote_cell(name)} is not in the model")
-
-    def how_to_leave_out(self, names: list[str]) -> str:
-        """Return the remedy of leaving these columns out."""
-        them = "it" if len(names) == 1 else "them"
-        if self.named:
-            return f"take {them} out of features=[...]"
-        return f"leave {them} out with {as_settings(exclude=names)}"
-
-
-def _usable_columns(
-    table: Table, others: set[str], asked: Sequence[str], notes: list[str]
-) -> list[str]:
-    """Return every column but the `others`, the index and the empty ones."""
-    usable = []
-    for j, (name, cells) in enumerate(zip(table.names, table.columns)):
-        if name in others:
-            continue
-        row = next((i for i, cell in enumerate(cells) if not is_gap_cell(cell, NA_WORDS)), None)
-        is_index = name in _RESAVED_INDEX_NAMES or not any(table.names[: j + 1])
-        if name in asked or (name and row is not None and not is_index):
-            usable.append(name)
-        elif row is None:
-            notes += [f"column {quote_cell(name)} is empty, and is left out"] * bool(name)
-        elif is_index:
-            notes.append(f"column {j + 1} is an unnamed index, and is left out")
-        else:
-            raise InputError(
-                f"{table.place(row)}, column {j + 1}: {quote_cell(cells[row])} is in a column with "
-                "no name in the header; name it, remove it, or choose columns with features=[...]"
-            )
-    return usable
+    from .terms import Expansion
 
 
 class TableTraining:
     """The rows that a model is fitted to. Copies share them, and a pickle leaves them out.
 
     `values` holds each source column of `encoding` as its `read` gives it, gaps unfilled, and `y`
-    each row's position among the levels of `target`, which are the classes. `left_out` says, of
-    each column that can be no feature, why not and which setting brings it back.
+    each row's position among the levels of `target`, which are the classes; or its successes, if
+    there are `trials`. `response` reads y where that is not just a column of classes. `groups` has
+    each row's "cluster" and "strata", if given. `left_out` says, of each column that can be no
+    feature, why not and which setting brings it back.
     """
 
     def __init__(self, settings: TableSettings, table: Table, notes: list[str]) -> None:
@@ -177,14 +50,17 @@ class TableTraining:
         typing = _ColumnTyping(settings, table, notes)
         self.account, self.roles, self.left_out = typing.account, typing.roles, typing.left_out
         self.target, self.y, self.weights = typing.target, typing.y, typing.weights
-        self.values, self.fills_gaps = typing.values, settings.fill
+        self.trials, self.response, self.groups = typing.trials, typing.response, typing.groups
+        self.values = [typing.typed[name][1] for name in typing.features]
+        self.fills_gaps, self.standardize = settings.fill, settings.standardize
+        self.formula = self.roles.formula and self.roles.formula.without(self.left_out)
         if self.weights and settings.firth and settings.counts is None:
             # Firth's method takes the weights' sum as the sample size.
             mean = fsum([weight / len(self.weights) for weight in self.weights])
             self.weights = [weight / mean for weight in self.weights]
-        self.encoding = Encoding(typing.columns, typing.missing)
-        self.encoding = self.filled(self.values, self.weights)
         notes += [str(self.account)] * bool(self.account.dropped)
+        self.encoding = Encoding([typing.typed[n][0] for n in typing.features], typing.missing)
+        self.encoding = self.learnt(range(len(self.y)), self.values)
         self.n_filled = 0
         for column, values in zip(self.encoding.columns, self.values if settings.fill else ()):
             if gaps := len(values) - len(_present(column, values, None)):
@@ -200,17 +76,55 @@ class TableTraining:
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         return type(None), ()
 
-    def labels(self) -> list[str]:
-        """Return each row's class for the estimator: text that sorts in the classes' order."""
+    def labels(self) -> Sequence[Any]:
+        """Return y for the estimator: successes, or text that sorts in the classes' order."""
+        if self.trials:
+            return self.y
         names = list(map(str, self.target.levels))
         if names != sorted(set(names)):
             names = [f"{k:0{len(str(len(names)))}}: {name}" for k, name in enumerate(names, 1)]
         return list(map(names.__getitem__, self.y))
 
-    def filled(self, values: Sequence[Sequence[Any]], weights: Sequence[float] | None) -> Encoding:
-        """Return the encoding with its fills learned from these rows, if gaps are filled."""
-        if not self.fills_gaps:
+    def outcomes(self) -> tuple[Sequence[int], Sequence[Any], Sequence[float] | None]:
+        """Return the row, the class's position and the weight of each outcome."""
+        from ..selection.splits import split_outcomes
+
+        return split_outcomes(self.y, self.trials, self.weights)
+
+    def design(self) -> Expansion:
+        """Return the design of all the rows, or name a line that has no value."""
+        place = self.account.place_of_kept
+        return self.encoding.expand(self.values, len(self.y), self.standardize, place)
+
+    def penalty_factors(self) -> list[float] | None:
+        """Return 0 for each design column whose term has only unpenalised sources, and else 1."""
+        free, terms = set(self.roles.unpenalised), self.encoding.terms.terms
+        if not free:
+            return None
+        return [f for t in terms for f in [float(not free.issuperset(t.sources))] * len(t.columns)]
+
+    def learnt(self, rows: Sequence[int], values: Sequence[Sequence[Any]]) -> Encoding:
+        """Return the encoding with the fills and terms that these rows teach, by their values."""
+        if not (self.fills_gaps or self.formula):
             return self.encoding
+        weights = self.weights and [self.weights[i] for i in rows]
+        columns = self._with_fills(values, weights) if self.fills_gaps else self.encoding.columns
+        encoding = Encoding(columns, self.encoding.missing)
+        if self.formula:
+            from .learning import learn_terms
+
+            encoding.terms = learn_terms(
+                self.formula,
+                encoding.filled(values, len(rows)),
+                len(rows),
+                weights if "counts" in self.roles.of else None,
+                lambda i: self.account.place_of_kept(rows[i]),
+            )
+        return encoding
+
+    def _with_fills(
+        self, values: Sequence[Sequence[Any]], weights: Sequence[float] | None
+    ) -> list[TypedColumn]:
         from copy import copy
 
         columns = list(map(copy, self.encoding.columns))
@@ -224,7 +138,7 @@ class TableTraining:
                 column.fill = float(_commonest(present, 2))
             else:
                 column.fill = mean_and_deviation(*zip(*present))[0]
-        return Encoding(columns, self.encoding.missing)
+        return columns
 
 
 def _present(
@@ -253,12 +167,14 @@ class _ColumnTyping:
         self.rare = 0 if settings.rare is None else check_whole("rare", settings.rare, 1)
         self.settings, self.table, self.notes = settings, table, notes
         self.account, self.roles = RowAccount(table), Roles(settings, table, notes)
-        self.declared = GAPS_ANYWHERE.union(map(cell_word, _as_name_list(settings.missing)))
+        self.declared = GAPS_ANYWHERE.union(map(cell_word, as_name_list(settings.missing)))
         self.missing = set(self.declared)
         self.left_out: dict[str, tuple[str, str]] = {}
-        self.columns: list[TypedColumn] = []
-        self.values: list[Sequence[Any]] = []
+        self.typed: dict[str, tuple[TypedColumn, Sequence[Any]]] = {}
         self.weights: list[float] | None = None
+        self.trials: list[float] | None = None
+        self.response: Encoding | None = None
+        self.groups: dict[str, list[str]] = {}
         self._numbers: dict[str, tuple[NumberColumn, Reading]] = {}
         self._texts: dict[str, set[str]] = {}  # the words that are gaps in each
         self._among_numbers: dict[str, bool] = {}  # whether each word such as NA is found there
@@ -267,6 +183,7 @@ class _ColumnTyping:
         if self.account.used:
             self._try(self._type_features)
         self._stop_at_faults()
+        self.features = [name for name in self.roles.features if name not in self.left_out]
         self.account.require_rows("leave out the columns at fault, or set fill=True")
 
     def _try(self, step: Callable[..., None], *arguments: Any) -> None:
@@ -284,25 +201,54 @@ class _ColumnTyping:
             remedy[setting] = list(dict.fromkeys(both)) if both else value
         if self.roles.named and (excluded := remedy.pop("exclude", None)):
             remedy["features"] = [name for name in self.roles.features if name not in excluded]
+        if not self.roles.in_formula.isdisjoint(remedy.get("exclude", ())):
+            remedy = {}
         if remedy.get("features") == [] or not all(fault.remedy for fault in self._faults):
             remedy = {}
         several = [f"{len(self._faults)} columns are at fault"] * (len(self._faults) > 1)
         raise InputError(with_way_on("\n".join([*several, *map(str, self._faults)]), **remedy))
 
     def _leave_out_rows(self) -> None:
-        table, account, target = self.table, self.account, self.roles.of["target"]
-        account.leave_out(repeated_headers(table, target), "the header again")
+        table, account, roles = self.table, self.account, self.roles
+        account.leave_out(repeated_headers(table, roles.outcome[0]), "the header again")
         labelled_totals = ends_in_labelled_totals(table)
         account.leave_out([len(table) - 1] * labelled_totals, "a row of totals")
-        self._try(self._survey, target, set(account.out))
+        for name in roles.outcome:
+            self._try(self._survey, name, set(account.out))
         # A row with no target may be a footnote or a row of units: its text is no fault.
         unlabelled = set(account.out)
-        for name in self.roles.features if account.used else ():
-            self._try(self._survey, name, unlabelled)
+        for name in dict.fromkeys([*roles.features, *roles.groups.values()]):
+            if name not in roles.outcome and len(unlabelled) < len(table):
+                self._try(self._survey, name, unlabelled)
         numbers = [reading.values for _, reading in self._numbers.values()]
         if not labelled_totals and numbers and all(map(ends_in_its_sum, numbers)):
             account.leave_out([len(table) - 1], "a row of totals")
+        if roles.response and account.used and not self._faults:
+            self._read_response()
         self._try(self._read_weights)
+
+    def _read_response(self) -> None:
+        """Work out a response that is not just a column, and leave out the rows with no trials."""
+        from .learning import response_terms
+
+        roles, account = self.roles, self.account
+        columns, values = zip(*(self._typed(name, "", 0) for name in roles.outcome))
+        response = self.response = Encoding(columns, self.missing)
+        typed = response.filled(values, account.used)
+        response.terms = response_terms(roles.response_name, roles.response, typed)
+        y, trials, faults = response.responses(values, account.used)
+        for row in sorted(faults):
+            raise InputError(f"{account.place_of_kept(row)}: {faults[row]}; correct it")
+        if "trials" in roles.of and trials and max(y) <= 1 < max(trials) and any(k % 1 for k in y):
+            p, n = (f"`{name}`" for name in roles.outcome)
+            raise InputError(
+                f"column {quote_cell(roles.outcome[0])} looks like shares, not numbers of "
+                "successes; in place of the target and the trials, set "
+                + as_settings(formula=f"cbind({p}*{n}, (1 - {p})*{n}) ~ .")
+            )
+        rows = account.kept(range(len(self.table)))
+        self._responses = dict(zip(rows, zip(y, trials or repeat(None))))
+        account.leave_out((i for i, n in zip(rows, trials or ()) if not n), "no trials")
 
     def _read_weights(self) -> None:
         for role in self.roles.of.keys() & {"counts", "weights"}:
@@ -312,7 +258,8 @@ class _ColumnTyping:
 
     def _survey(self, name: str, skipped: set[int]) -> None:
         """Decide whether a column holds numbers or text, and leave out the rows of its gaps."""
-        roles, is_target = self.roles, name == self.roles.of["target"]
+        roles, is_target = self.roles, name in self.roles.outcome
+        is_group = name in roles.groups.values()
         without = roles.how_to_leave_out([name])
         asked = is_target or name in roles.asked
         column = ColumnSurvey(
@@ -325,10 +272,10 @@ class _ColumnTyping:
             return
         if len(gaps) == len(self.table):
             self._texts.pop(name)
-            remedy = {} if is_target else {"exclude": [name]}
-            mend = "choose another target" if is_target else without
+            remedy = {} if is_target or is_group else {"exclude": [name]}
+            mend = without if remedy else f"choose another {'target' if is_target else 'column'}"
             raise TableFault(f"column {quote_cell(name)} has only gaps; {mend}", **remedy)
-        if is_target or not self.settings.fill:
+        if is_target or is_group or not self.settings.fill:
             self.account.leave_out(gaps, gap_reason(name))
 
     def _gaps_in(self, column: ColumnSurvey) -> list[int]:
@@ -338,7 +285,8 @@ class _ColumnTyping:
                 self._numbers[name] = numbers
                 return numbers[1].gaps
             # Where a row stands for many, each level may have only one.
-            sure, penalised = "counts" not in roles.of, bool(self.settings.l1 or self.settings.l2)
+            sure = "counts" not in roles.of and len(roles.response) < 2
+            penalised = bool(self.settings.l1 or self.settings.l2)
             column.check_levels(sure, bool(self.rare and column.without), penalised or not sure)
         if name in roles.keep_na:
             words = set(self.declared - NA_WORDS - GAPS_ANYWHERE)
@@ -358,16 +306,30 @@ class _ColumnTyping:
     def _type_features(self) -> None:
         marks = {r.convention for c, r in self._numbers.values() if c.kind == "number"} - {""}
         usual_mark = self.table.conventions.decimal or (marks.pop() if len(marks) == 1 else "")
-        for name in self.roles.features:
-            if name in self._numbers:
-                self._try(self._add_numbers, name, usual_mark)
-            elif name in self._texts:
-                self._try(self._add_category, name)
-        name = self.roles.of["target"]
-        if name in self._numbers or name in self._texts:
-            self._type_target(name)
+        surveyed = {*self._numbers, *self._texts}
+        for name in filter(surveyed.__contains__, self.roles.features):
+            self._try(self._add_feature, name, usual_mark)
+        for role, name in self.roles.groups.items():
+            if name in surveyed:
+                column, codes = self._levels(name).typed()
+                self.groups[role] = [str(column.levels[code]) for code in codes]
+        if self.response:
+            rows = self.account.kept(range(len(self.table)))
+            y, trials = zip(*map(self._responses.__getitem__, rows))
+            self.trials = list(trials) if len(self.roles.response) == 2 else None
+            self.target, self.y = CategoryColumn(self.roles.response_name, [0, 1]), list(y)
+        elif not self.roles.response and self.roles.response_name in surveyed:
+            self._type_target(self.roles.response_name)
 
-    def _add_numbers(self, name: str, usual_mark: str) -> None:
+    def _add_feature(self, name: str, usual_mark: str) -> None:
+        column, _ = self.typed[name] = self._typed(name, usual_mark, self.rare)
+        if isinstance(column, CategoryColumn) and len(column.levels) == 1:
+            level = quote_cell(column.levels[0])
+            self.notes.append(f"column {quote_cell(name)} is always {level}, so it has no term")
+
+    def _typed(self, name: str, usual_mark: str, rare: int) -> tuple[TypedColumn, Sequence[Any]]:
+        if name not in self._numbers:
+            return self._levels(name, rare).typed()
         if name in self.roles.reference:
             raise TableFault(
                 f"column {quote_cell(name)} holds numbers, so it has no reference level; "
@@ -382,8 +344,7 @@ class _ColumnTyping:
             column.decimal = reading.convention or usual_mark
             others = filterfalse({0.0, 1.0}.__contains__, values)
             column.is_flag = all(map(isnan, others))
-        self.columns.append(column)
-        self.values.append(values)
+        return column, values
 
     def _levels(self, name: str, rare: int = 0) -> LevelFinder:
         cells, keep_case = self.account.kept(self.table.cells(name)), name in self.roles.keep_case
@@ -395,22 +356,19 @@ class _ColumnTyping:
             found.move(self.roles.reference[name], 0)
         return found
 
-    def _add_category(self, name: str) -> None:
-        column, codes = self._levels(name, self.rare).typed()
-        if len(column.levels) == 1:
-            level = quote_cell(column.levels[0])
-            self.notes.append(f"column {quote_cell(name)} is always {level}, so it has no term")
-        self.columns.append(column)
-        self.values.append(codes)
-
     def _type_target(self, name: str) -> None:
         shown, positive = f"column {quote_cell(name)}", self.settings.positive
         if name in self._numbers:
             labels = self.account.kept(self._numbers[name][1].values)
             why = why_not_classes(set(labels))
             if "counts" in self.roles.of and self.weights and self._are_successes(labels):
-                trials = as_settings(trials=self.roles.of["counts"])
-                why = f"the labels look like successes out of the counts; fit them with {trials}"
+                counts = self.roles.of["counts"]
+                raise TableFault(
+                    f"{shown}: the labels look like successes out of the counts; fit them with "
+                    f"{as_settings(trials=counts)} in place of {as_settings(counts=counts)}",
+                    trials=counts,
+                    counts=None,
+                )
             if why:
                 insist = (
                     f"if they are classes, make them text or set {as_settings(categorical=[name])}"
