@@ -59,6 +59,7 @@ def test_the_target(left, target):
 
 def test_the_formulas_in_the_docs():
     page = (Path(__file__).parents[1] / "docs" / "formulas.md").read_text("utf-8")
+    page = page[page.index("## Grammar") :]
     formulas = [text for _, text in re.findall(r"(``?)(.+?)\1", page) if " ~ " in text]
     assert len(formulas) == page.count(" ~ ")
     for text in formulas:
