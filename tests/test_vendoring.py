@@ -51,9 +51,10 @@ def host(tmp_path_factory):
 @pytest.mark.parametrize("copy", IMPORTS)
 def test_a_copy_passes_the_vectors(host, copy):
     suite = ROOT / "conformance" / "minilogreg_conformance"
-    last_line = python(host, suite, "--vectors-only", "--library", copy).splitlines()[-1]
-    assert re.fullmatch(r"minilogreg \S+: \d{3,} passed(, \d+ unsupported)?", last_line)
-    assert ("unsupported" in last_line) == (copy == SMALL)
+    *_, counts, level = python(host, suite, "--vectors-only", "--library", copy).splitlines()
+    assert re.fullmatch(r"minilogreg \S+: \d{3,} passed(, \d+ unsupported)?", counts)
+    assert " earns level 3 " in level
+    assert ("metrics" in level or "every capability" in level) == (copy != SMALL)
 
 
 @pytest.mark.parametrize("copy", IMPORTS)

@@ -124,7 +124,7 @@ def largest_gap(found: Sequence[float], expected: Sequence[float], tolerance: fl
 
 def check_library(host: list[str], folder: Path, expected: list[float]) -> str:
     tallies = {
-        run([*host, "hosts_probe.py", "vectors", copy], folder).splitlines()[-1].split(": ")[-1]
+        run([*host, "hosts_probe.py", "vectors", copy], folder).splitlines()[-2].split(": ")[-1]
         for copy in COPIES
     }
     gap = largest_gap(fits_on(host, folder), expected, FIT_TOLERANCE)

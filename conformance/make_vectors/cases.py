@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
@@ -15,6 +16,8 @@ class Case(NamedTuple):
     op: str
     args: dict[str, Any]
     expect: dict[str, Any] | None = None
+    also: Sequence[str] = ()  # What is judged of a fit, beyond what its clause asks.
+    needs: Sequence[str] = ()  # Capabilities that neither the clause nor the arguments show.
 
 
 def decimals(rng: random.Random, count: int, spread: float = 1.0) -> list[float]:

@@ -70,6 +70,8 @@ def special() -> Iterator[Case]:
         for y in (0.0, 1.0, 0.1):
             name = "soft-target" if 0 < y < 1 else "right" if (z > 0) == y else "wrong"
             yield Case("NUM-10", name, "binary_cross_entropy", {"z": z, "y": y})
+    for z, y in [(-2.0, 0.0), (0.7, 1.0), (3.0, 0.0), (-1.2, 0.3)]:
+        yield Case("NUM-10", "moderate", "binary_cross_entropy", {"z": z, "y": y})
     for group, chances in PROBABILITIES.items():
         for p in chances:
             yield Case("NUM-5", group, "logit", {"p": p})
@@ -157,6 +159,11 @@ def objective() -> Iterator[Case]:
     for name, args in _points():
         for number, op in enumerate(["loss", "gradient", "hessian"], 1):
             yield Case(f"OBJ-{number}", name, op, args)
+    for classes, rows in [(2, 1), (3, 3)]:
+        both = {"sample_weight": weights(3, 5), "fit_intercept": False}
+        args = {**sample(classes, 5, 2, classes), "theta": [0.4, -0.7, 1.1][:rows] * 2, **both}
+        for number, op in enumerate(["loss", "gradient", "hessian"], 1):
+            yield Case(f"OBJ-{number}", "weights-no-intercept", op, args)
     for slope in (50.0, 800.0, 1e6):
         yield Case("OBJ-4", "binary", "loss", {**sample(4, 5, 1), "theta": [0.1, slope]})
         theta = [0.0, slope, 1.0, 0.0, 0.0, -slope]

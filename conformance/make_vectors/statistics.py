@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
-from math import nan
+from math import log, nan
 from typing import Any
 
 from .cases import Case, sample, weights
@@ -81,3 +81,65 @@ def metrics() -> Iterator[Case]:
     yield Case("MET-7", "precision", "precision_score", no_calls, undefined)
     yield Case("MET-7", "recall", "recall_score", no_positives, undefined)
     yield Case("MET-7", "auc", "roc_auc_score", {"y": [0, 0], "scores": [0.1, 0.6]}, undefined)
+
+
+_CALLS = {"precision_score": "MET-2", "recall_score": "MET-2", "f1_score": "MET-2"}
+_RANKINGS = {
+    "roc_auc_score": "MET-5",
+    "average_precision_score": "MET-6",
+    "roc_curve": "MET-9",
+    "precision_recall_curve": "MET-10",
+}
+
+
+def edges() -> Iterator[Case]:
+    """Zero weights, at the top score too; exact 0 and 1; and classes that one list lacks."""
+    y, p = [1, 0, 1, 0, 1, 0, 0, 1], [1.0, 0.0, 0.7, 0.7, 0.3, 0.9, 0.1, 0.55]
+    calls = {"y": y, "predicted": [int(chance > 0.5) for chance in p]}
+    rows = [[round(1 - chance, 2), chance] for chance in p]
+    zeros = {"sample_weight": [0, 2, 1, 0.5, 3, 0, 1, 0]}
+    for name, given in {"zero-and-one": {}, "zero-weights": zeros}.items():
+        yield Case("MET-3", name, "log_loss", {"y": y, "proba": rows, **given})
+        yield Case("MET-4", name, "brier_score_loss", {"y": y, "p": p, **given})
+        yield Case("MET-11", name, "calibration_curve", {"y": y, "p": p, "bins": 4, **given})
+        for op, clause in _RANKINGS.items():
+            yield Case(clause, name, op, {"y": y, "scores": p, **given})
+    for op, clause in {"confusion_matrix": "MET-1", "accuracy_score": "MET-1", **_CALLS}.items():
+        yield Case(clause, "zero-weights", op, {**calls, **zeros})
+    for op in _CALLS:
+        yield Case("MET-2", "no-hits", op, {"y": [0, 1, 1], "predicted": [1, 0, 0]})
+    yield Case("MET-2", "no-calls", "f1_score", {"y": [0, 1, 1], "predicted": [0, 0, 0]})
+    for op, clause in _RANKINGS.items():
+        yield Case(clause, "any-scores", op, {"y": y, "scores": [3, -2, 0, 0, 40, -7.5, 2, -2]})
+    wrong = {"y": [1, 0, 1], "proba": [[1.0, 0.0], [0.5, 0.5], [0.2, 0.8]]}
+    yield Case("MET-3", "certain-and-wrong", "log_loss", wrong, {"at_least": -log(1e-15) / 3})
+    yield Case("MET-3", "awkward-weightless", "log_loss", {**wrong, "sample_weight": [0, 1, 2]})
+    rows = [[0.7, 0.2, 0.1], [0.25, 0.25, 0.5], [0.0, 0.6, 0.4]]
+    yield Case("MET-3", "absent-class", "log_loss", {"y": [0, 2, 2], "proba": rows})
+    yield Case("MET-11", "empty-bins", "calibration_curve", {"y": y, "p": p, "bins": 13})
+
+
+def averages() -> Iterator[Case]:
+    y = [0, 0, 0, 0, 1, 1, 2, 2, 2, 0]
+    lists = {
+        "plain": {"y": y, "predicted": [0, 1, 0, 2, 1, 0, 2, 2, 1, 0]},
+        "predicted-but-absent": {"y": y, "predicted": [0, 3, 0, 2, 1, 0, 2, 3, 1, 0]},
+        "never-predicted": {"y": y, "predicted": [0, 1, 0, 0, 1, 0, 1, 0, 1, 0]},
+        "two-classes": {"y": [0, 0, 0, 1, 1], "predicted": [0, 1, 0, 1, 1]},
+    }
+    lists["weights"] = {**lists["plain"], "sample_weight": [1, 0, 2, 0.5, 3, 1, 1, 4, 2, 1]}
+    for name in ("predicted-but-absent", "never-predicted"):
+        for op in ("confusion_matrix", "accuracy_score"):
+            yield Case("MET-1", name, op, lists[name])
+    for name, calls in lists.items():
+        for average in ("macro", "weighted", "micro"):
+            for op in _CALLS:
+                yield Case("MET-8", f"{name}-{average}", op, {**calls, "average": average})
+    eighths = zip([5, 2, 4, 1, 2, 4, 1, 3, 2, 6], [2, 5, 1, 3, 4, 3, 2, 1, 5, 1])
+    ranked = {"y": y, "scores": [[a / 8, b / 8, 1 - (a + b) / 8] for a, b in eighths]}
+    for given in ({}, {"sample_weight": lists["weights"]["sample_weight"]}):
+        for average in ("macro", "weighted"):
+            for op in ("roc_auc_score", "average_precision_score"):
+                yield Case(
+                    "MET-8", f"scores-{average}", op, {**ranked, **given, "average": average}
+                )

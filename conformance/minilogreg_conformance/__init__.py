@@ -2,5 +2,5 @@
 
 from .protocol import Refused, Unsupported
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Refused", "Unsupported"]

@@ -1,53 +1,41 @@
-"""A check, its outcome, and the running of one vector."""
+"""A check, the running of one vector, and the files that hold vectors."""
 
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .fits import judge_fit
+from .answers import Result, Vector, judge_answer
+from .conventions import under
 from .identities import IDENTITIES
 from .implementation import Implementation
-from .judge import TAU, Judge, Wrong, entry
+from .judge import EXACT, SINGLE, Judge, Wrong
+from .levels import level_of
 from .protocol import (
     CAPABILITY_OF,
+    MODEL_FIGURES,
+    TERM_FIGURES,
     Crashed,
     Lost,
+    NotAsked,
     Refused,
     TimedOut,
     Unsupported,
     UsageError,
     decode,
     encode,
-    mapped,
-    plain,
-    with_defaults,
+    needs,
 )
+from .recipes import expanded, has_recipe, is_recipe
 from .specification import CLAUSES
 
 VECTORS = Path(__file__).with_name("vectors")
-FAILURES = ("wrong", "refused", "crashed", "timed out")
-OUTCOMES = ("passed", *FAILURES, "unsupported")
-
-Vector = dict[str, Any]
-
-
-class Result(NamedTuple):
-    vector: Vector
-    outcome: str
-    message: str = ""
-    got: Any = None
-    digits: float | None = None
-    lost: bool = False  # The adapter hung, or its process had to be stopped.
-    known: str = ""  # The reason given for a known failure.
-
-    @property
-    def failed(self) -> bool:
-        return self.outcome in FAILURES
+# The parts of a result that are judged unless the adapter lacks them.
+_OPTIONAL = ("coefficients", "labels", "covariance", *TERM_FIGURES, *MODEL_FIGURES)
+_NEEDED_BY = {"scores": "scores", "predicted": "decisions"}
 
 
 class Check(NamedTuple):
@@ -59,62 +47,72 @@ class Check(NamedTuple):
 
 
 def run_vector(vector: Vector, implementation: Implementation, shrink: bool = False) -> Result:
-    judge, got = Judge(), None
     try:
-        implementation.require({CLAUSES[vector["clause"]].capability} - {""})
-        implementation.require({"diagnosis"} if vector["clause"] == "REF-2" else set())
-        if "identity" in vector:
-            IDENTITIES[vector["identity"]](implementation.call, judge, **vector["args"])
-        else:
-            got = implementation.call(vector["op"], **vector["args"])
-            _judge_answer(judge, got, vector, implementation)
+        result = _attempt(vector, implementation)
+    except NotAsked as reason:
+        return Result(vector, "unsupported", str(reason))
+    except Unsupported as reason:
+        result = Result(vector, "unsupported", str(reason), gap=str(reason))
+    except Crashed as crash:
+        result = Result(vector, "crashed", str(crash), lost=isinstance(crash, Lost))
+    except TimedOut as delay:
+        result = Result(vector, "timed out", str(delay), lost=True)
+    bars = 1 if result.gap else result.bars or result.failed * level_of(vector["id"])
+    return result._replace(vector=vector, bars=bars * (CLAUSES[vector["clause"]].level == "MUST"))
+
+
+def as_asked(vector: Vector, conventions: frozenset[str]) -> Vector:
+    """Return a vector with its recipes made, and with the expectation of these conventions."""
+    return under({**vector, "args": expanded(vector["args"])}, conventions)
+
+
+def needs_of(asked: Vector) -> frozenset[str]:
+    """Return the capabilities and parts that a vector's clause, call and expectation need."""
+    expect = asked.get("expect", {})
+    needed = {CLAUSES[asked["clause"]].capability} - {""}
+    needed |= needs(asked["op"], asked["args"]) if "op" in asked else set()
+    needed |= {_NEEDED_BY[word] for word in expect.get("also", ()) if word in _NEEDED_BY}
+    return frozenset({*needed, *asked.get("needs", ()), *["diagnosis"] * ("details" in expect)})
+
+
+def offered_by(implementation: Implementation, needed: frozenset[str]) -> frozenset[str]:
+    return frozenset(part for part in _OPTIONAL if not implementation.excuse(needed | {part}))
+
+
+def _attempt(vector: Vector, implementation: Implementation) -> Result:
+    if has_recipe(vector):  # Most adapters are excused from most of these, which are slow to make.
+        given = {name: value for name, value in vector["args"].items() if not is_recipe(value)}
+        implementation.require(needs_of({**vector, "args": given}))
+    asked = as_asked(vector, implementation.conventions)
+    needed = needs_of(asked)
+    implementation.require(needed)
+    if "identity" in vector:
+        return _identity(vector, implementation)
+    try:
+        answer = implementation.call(asked["op"], **asked["args"])
+        if "unchanged" in asked["expect"].get("also", ()):
+            answer = implementation.arguments_after()
+    except Refused as refusal:
+        answer = refusal
+    judged = cache(partial(judge_answer, asked, answer, offered_by(implementation, needed)))
+    # Whatever digits were asked for, the levels keep their own.
+    ordinary = implementation.ordinary
+    missed = judged(SINGLE if ordinary == SINGLE else EXACT).failed
+    short = missed and not judged(ordinary).failed
+    bars = 3 if short else missed * level_of(vector["id"])
+    return judged(implementation.precision)._replace(bars=bars, short=short, needed=needed)
+
+
+def _identity(vector: Vector, implementation: Implementation) -> Result:
+    judge = Judge()
+    try:
+        IDENTITIES[vector["identity"]](implementation.call, judge, **vector["args"])
         judge.finish()
     except Refused as refusal:
-        return _judge_refusal(refusal, vector)
-    except Unsupported as reason:
-        return Result(vector, "unsupported", str(reason))
-    except Wrong as fault:
-        return Result(vector, "wrong", str(fault), got, judge.digits)
-    except Crashed as crash:
-        return Result(vector, "crashed", str(crash), lost=isinstance(crash, Lost))
-    except TimedOut as delay:
-        return Result(vector, "timed out", str(delay), lost=True)
-    return Result(vector, "passed", digits=judge.digits)
-
-
-def _judge_answer(judge: Judge, got: Any, vector: Vector, implementation: Implementation) -> None:
-    op, expect = vector["op"], vector["expect"]
-    tau = 10.0**-implementation.digits
-    if "value" not in expect:
-        raise Wrong(f"answered, expected a refusal of kind {expect['refused'][0]}")
-    want = expect["value"]
-    if op == "fit":
-        args = with_defaults(op, vector["args"])
-        judge_fit(judge, got, args, expect, implementation.capabilities, tau)
-    elif op == "inference":
-        given = [key for key in want if not isinstance(got, dict) or key in got]
-        for key in given:
-            allowed = mapped(expect["tolerance"][key], lambda bound: bound * tau / TAU)
-            judge.nested(key, entry(got, key), want[key], allowed)
-        if not given:
-            raise Unsupported(f"gives no {', '.join(want)}")
-    elif "ulps" in expect:
-        judge.close("the result", got, want, expect["ulps"] * math.ulp(want))
-    else:
-        judge.nested("the result", got, want, expect.get("tolerance", 0.0))
-
-
-def _judge_refusal(refusal: Refused, vector: Vector) -> Result:
-    expect = vector.get("expect", {})
-    if refusal.kind not in expect.get("refused", ()):
         return Result(vector, "refused", f"refused as {refusal}")
-    for key, want in expect.get("details", {}).items():
-        if key not in refusal.details:
-            return Result(vector, "unsupported", f"its refusal gives no {key}")
-        if plain(refusal.details[key]) != want:
-            said = f"{key} is {refusal.details[key]!r}, expected {want!r}"
-            return Result(vector, "wrong", said, refusal.details)
-    return Result(vector, "passed")
+    except Wrong as fault:
+        return Result(vector, "wrong", str(fault), digits=judge.digits)
+    return Result(vector, "passed", digits=judge.digits)
 
 
 def read_vectors(path: Path) -> list[Vector]:

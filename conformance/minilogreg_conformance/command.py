@@ -49,6 +49,8 @@ class Command:
         self.name = greeting.get("name")
         self.version = greeting.get("version", "")
         self.capabilities = greeting.get("capabilities", [])
+        self.lacks = greeting.get("lacks", [])
+        self.conventions = greeting.get("conventions", [])
 
     def call(self, op: str, args: dict[str, Any]) -> Any:
         if self._process is None:

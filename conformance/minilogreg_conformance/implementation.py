@@ -9,80 +9,140 @@ import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Set
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .adapters import ADAPTERS
+from .conventions import CONVENTIONS
+from .judge import EXACT, ORDINARY, SINGLE
 from .protocol import (
     CAPABILITIES,
-    OPTIONS,
+    PARTS,
     Crashed,
+    NotAsked,
     Refused,
     TimedOut,
     Unsupported,
     UsageError,
     needs,
+    options_of,
     plain,
     with_defaults,
 )
 
 DIGITS = 8.0
 TIMEOUT = 10.0
+# Speed is not judged, so a call on more numbers than this is given ten times as long.
+LARGE_ABOVE = 2000
 
 
 class Implementation:
-    """An adapter, with the time it is given for a call and the digits asked of its fits."""
+    """An adapter, with the time it is given for a call and the digits or the level asked of it."""
 
-    def __init__(self, adapter: Any, timeout: float = TIMEOUT, digits: float = DIGITS) -> None:
+    def __init__(
+        self, adapter: Any, timeout: float = TIMEOUT, digits: float = DIGITS, level: int = 0
+    ) -> None:
         if isinstance(adapter, str):
             adapter = load_adapter(adapter)
-        self.timeout = timeout
-        self.digits = digits
+        self.timeout, self.digits, self.level = timeout, digits, level
         self._is_process = hasattr(type(adapter), "hello")
         self._adapter = adapter
+        self._sent: dict[str, Any] = {}
         if self._is_process:
             adapter.timeout = timeout
             adapter.hello()
         self.name = str(getattr(adapter, "name", None) or type(adapter).__name__)
         self.version = str(getattr(adapter, "version", ""))
-        declared: Any = getattr(adapter, "capabilities", ())
-        listed = isinstance(declared, (list, tuple, set, frozenset))
-        unknown = sorted(set(map(str, declared)) - CAPABILITIES) if listed else [declared]
-        if unknown:
+        try:
+            self._read_declarations()
+        except UsageError:
             self.close()
-            raise UsageError(
-                f"{self.name} declares {unknown[0]!r}; capabilities must be a list drawn from "
-                + ", ".join(sorted(CAPABILITIES))
-            )
-        self.capabilities = frozenset(declared)
-        self.lacks = list(getattr(adapter, "lacks", ()))
+            raise
+        self.ordinary = SINGLE if "single_precision" in self.conventions else ORDINARY
+        self.precision = EXACT._replace(tau=10.0**-digits)
+        if level in (1, 2) or self.ordinary == SINGLE:
+            self.precision = self.ordinary._replace(tau=max(self.ordinary.tau, self.precision.tau))
 
-    def require(self, needed: set[str]) -> None:
-        for lacked in needed.intersection(self.lacks):
-            raise Unsupported(f"declares that it lacks {lacked}")
-        needed = needed & CAPABILITIES
-        if not needed <= self.capabilities:
-            raise Unsupported("does not declare " + ", ".join(sorted(needed - self.capabilities)))
+    def _read_declarations(self) -> None:
+        def declared(what: str, valid: Any, choices: str) -> list[Any]:
+            items = getattr(self._adapter, what, ())
+            if callable(items):  # made up by an adapter's __getattr__
+                return []
+            listed = isinstance(items, (list, tuple, set, frozenset))
+            for item in items if listed else [items]:
+                if not (listed and valid(item)):
+                    raise UsageError(f"{self.name} declares {item!r}; {what} must be a {choices}")
+            return list(items)
+
+        def drawn_from(what: str, names: Collection[str]) -> frozenset[str]:
+            choices = "list drawn from " + ", ".join(sorted(names))
+            return frozenset(declared(what, lambda item: str(item) in names, choices))
+
+        self.capabilities = drawn_from("capabilities", CAPABILITIES)
+        self.conventions = drawn_from("conventions", CONVENTIONS)
+        examples = 'list of pairs, such as ["weights", "softmax"], and parts, such as "odds()"'
+        lacks = declared("lacks", _is_a_lack, examples)
+        self.lacks = [(item,) if isinstance(item, str) else tuple(item) for item in lacks]
+        if "always_penalised" in self.conventions and "l2" not in self.capabilities:
+            raise UsageError(f"{self.name} declares always_penalised, so it must declare l2")
+        if self.conventions >= {"hc1", "n_minus_1"}:
+            raise UsageError(f"{self.name} declares hc1 and n_minus_1; declare one factor")
+
+    def excuse(self, needed: Set[str]) -> str:
+        """Say which declaration excuses the adapter from a call that needs these, if any does."""
+        undeclared = (needed & CAPABILITIES) - self.capabilities
+        if undeclared:
+            return "does not declare " + ", ".join(sorted(undeclared))
+        lacked = (" with ".join(lack) for lack in self.lacks if needed >= set(lack))
+        return next((f"declares that it lacks {words}" for words in lacked), "")
+
+    def require(self, needed: Set[str]) -> None:
+        if self.excuse(needed):
+            raise NotAsked(self.excuse(needed))
 
     def call(self, op: str, **args: Any) -> Any:
         """Return the result, or raise Refused, Unsupported, Crashed or TimedOut."""
-        self.require({f"{op}()", *needs(op, args)})
-        sent = {
+        self.require(needs(op, args))
+        options = options_of(op)
+        self._sent = {
             name: plain(value)
             for name, value in with_defaults(op, args).items()
-            if name not in OPTIONS or OPTIONS[name][1] in self.capabilities
+            if name not in options or options[name][1] in self.capabilities
         }
+        return self._ask(op, self._sent, self.timeout * (10 if is_large(args) else 1))
+
+    def arguments_after(self) -> Any:
+        """Return the last call's arguments, as the implementation has left them. [USE-1]"""
         if self._is_process:
-            return self._adapter.call(op, sent)
+            self.require({"arguments"})
+        elif not hasattr(type(self._adapter), "arguments_after"):
+            return plain(self._sent)
+        return self._ask("arguments_after", {}, self.timeout)
+
+    def _ask(self, op: str, args: dict[str, Any], timeout: float) -> Any:
+        if self._is_process:
+            self._adapter.timeout = timeout
+            return self._adapter.call(op, args)
         if not hasattr(self._adapter, op):
             raise Unsupported(f"has no {op}")
-        return _call_python(getattr(self._adapter, op), sent, self.timeout)
+        return _call_python(getattr(self._adapter, op), args, timeout)
 
     def close(self) -> None:
         if self._is_process:
             self._adapter.close()
+
+
+def is_large(args: dict[str, Any]) -> bool:
+    lists = [value for value in args.values() if isinstance(value, list) and value]
+    return any(len(v) * (len(v[0]) if isinstance(v[0], list) else 1) > LARGE_ABOVE for v in lists)
+
+
+def _is_a_lack(item: Any) -> bool:
+    if isinstance(item, (list, tuple)):
+        return len(item) == len(set(map(str, item)) & (CAPABILITIES | PARTS)) == 2
+    return str(item) in PARTS
 
 
 def _call_python(method: Any, args: dict[str, Any], timeout: float) -> Any:

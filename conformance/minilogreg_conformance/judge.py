@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 EPSILON = 2.0**-52
 TAU = 1e-8
@@ -11,15 +11,33 @@ UNDERFLOW = 4 * 5e-324
 ALL_DIGITS = 16.0
 
 
+class Precision(NamedTuple):
+    """How closely answers are judged."""
+
+    tau: float  # A fit's budget.
+    slack: float  # Any other result may be wrong by this much more, times max(1, its size).
+    epsilon: float  # Of the implementation's numbers.
+
+
+EXACT = Precision(TAU, 0.0, EPSILON)
+ORDINARY = Precision(1e-5, math.sqrt(EPSILON), EPSILON)
+SINGLE = Precision(5e-3, math.sqrt(2.0**-23), 2.0**-23)
+
+
 class Wrong(Exception):
-    """A result breaks a clause. The message says where, and by how much."""
+    """A result breaks a clause. The message says where, and `miss` is (given, expected) there."""
+
+    def __init__(self, message: str, *miss: Any) -> None:
+        super().__init__(message)
+        self.miss = miss
 
 
 class Judge:
     """Collects comparisons: the first that failed, and the fewest correct digits in any."""
 
-    def __init__(self) -> None:
-        self.fault: str | None = None
+    def __init__(self, slack: float = 0.0) -> None:
+        self.slack = slack
+        self.fault: Wrong | None = None
         self.digits: float | None = None
 
     def close(
@@ -30,15 +48,16 @@ class Judge:
         same = got == want or (math.isnan(got) and math.isnan(want))
         error = 0.0 if same else abs(got - want) if math.isfinite(got - want) else math.inf
         finite = math.isfinite(want)
-        within = same or (finite and error <= allowed + UNDERFLOW)
+        widened = allowed + self.slack * max(1.0, abs(want))
+        within = same or (finite and error <= widened + UNDERFLOW)
         scale = abs(want) if scale is None else scale
         # A result that is rightly lost in rounding has no digits to count.
         if finite and scale and (not within or scale > 1e3 * (allowed + UNDERFLOW)):
             digits = max(0.0, -math.log10(max(error / scale, 10**-ALL_DIGITS)))
             self.digits = digits if self.digits is None else min(self.digits, digits)
         if not within and self.fault is None:
-            margin = f" ± {allowed:.2g}" if finite else ""
-            self.fault = f"{place} is {got!r}, expected {want!r}{margin}"
+            margin = f" ± {widened:.2g}" if finite else ""
+            self.fault = Wrong(f"{place} is {got!r}, expected {want!r}{margin}", got, want)
 
     def nested(self, place: str, got: Any, want: Any, allowed: Any) -> None:
         """Compare lists of any depth; `allowed` has their shape, or is one number for all."""
@@ -50,11 +69,11 @@ class Judge:
 
     def equal(self, place: str, got: Any, want: Any) -> None:
         if got != want and self.fault is None:
-            self.fault = f"{place} is {got!r}, expected {want!r}"
+            self.fault = Wrong(f"{place} is {got!r}, expected {want!r}", got, want)
 
     def finish(self) -> None:
         if self.fault is not None:
-            raise Wrong(self.fault)
+            raise self.fault
 
 
 def number(got: Any, place: str) -> float:

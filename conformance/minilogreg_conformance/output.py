@@ -1,91 +1,104 @@
-"""The three reports of a run: for a terminal, as JSON, and as a Markdown table."""
+"""What a run prints: its causes, a line for each clause, and the level earned."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Sequence, Set
 
-from .checks import OUTCOMES, Result
+from . import __version__
+from .answers import OUTCOMES, Result, Vector
+from .causes import Cause, size_of
+from .conventions import under
 from .implementation import DIGITS
-from .protocol import encode, mapped
+from .levels import LEVELS, level_of
+from .protocol import CAPABILITIES, Refused
+from .recipes import expanded, has_recipe, is_recipe
 from .runner import Run
 from .specification import CLAUSES
 
-LONGEST_VALUE = 300
 
-
-def _by_clause(results: Sequence[Result]) -> dict[str, list[Result]]:
+def by_clause(results: Sequence[Result]) -> dict[str, list[Result]]:
     groups = {clause: [r for r in results if r.vector["clause"] == clause] for clause in CLAUSES}
     return {clause: group for clause, group in groups.items() if group}
 
 
-def _counts(results: Sequence[Result]) -> dict[str, int]:
+def counts_of(results: Sequence[Result]) -> dict[str, int]:
     counts = Counter(result.outcome for result in results)
     return {outcome: counts[outcome] for outcome in OUTCOMES}
 
 
 def _in_words(results: Sequence[Result]) -> str:
-    words = ", ".join(f"{n} {outcome}" for outcome, n in _counts(results).items() if n)
+    words = ", ".join(f"{n} {outcome}" for outcome, n in counts_of(results).items() if n)
     known = sum(bool(result.known) for result in results)
     return words + (f" ({known} known)" if known else "")
 
 
-def _digits(results: Sequence[Result]) -> float | None:
+def fewest_digits(results: Sequence[Result]) -> float | None:
     fewest = min((r.digits for r in results if r.digits is not None), default=None)
     return None if fewest is None else round(fewest, 1)
 
 
-def _title(run: Run) -> str:
+def title_of(run: Run) -> str:
     tested = run.implementation
     asked = f" (fits to {tested.digits:g} digits)" if tested.digits != DIGITS else ""
     return f"{tested.name} {tested.version}".strip() + asked
 
 
-def _shown(value: Any) -> str:
-    text = repr(value)
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + " …"
-
-
-def describe_failure(result: Result) -> str:
-    """Return the clause, the call, the result and the expectation."""
+def describe_failure(result: Result, conventions: Set[str] = frozenset()) -> str:
+    """Return the clause, the whole call, the result and the expectation."""
     vector = result.vector
+    asked = under({**vector, "args": expanded(vector["args"])}, conventions)
+    args = ", ".join(f"{k}={v!r}" for k, v in {**asked["args"], **_recipes(vector)}.items())
     clause = CLAUSES[vector["clause"]]
-    args = ", ".join(f"{name}={_shown(value)}" for name, value in vector["args"].items())
     lines = [
-        f"{vector['id']}: {result.outcome} ({clause.level}: {clause.title})",
+        f"{vector['id']}: {result.outcome}"
+        f" ({clause.level}, level {level_of(vector['id'])}: {clause.title})",
         f"  call      {vector.get('op') or vector['identity']}({args})",
     ]
-    expect, got = vector.get("expect", {}), result.got
-    if isinstance(got, dict) and isinstance(expect.get("value"), dict):
-        got = {**{key: got[key] for key in expect["value"] if key in got}, **got}  # in like order
-    if result.outcome == "wrong" and expect:
-        lines.append(f"  result    {_shown(got)}")
-    if "value" in expect:
-        lines.append(f"  expected  {_shown(expect['value'])}")
-    elif expect:
+    expect, got = asked.get("expect", {}), result.got
+    if has_recipe(vector):
+        lines.append(f"  data      --show {vector['id']} writes out the recipes")
+    elif result.outcome == "wrong" and expect and not isinstance(got, Refused):
+        if isinstance(got, dict) and isinstance(expect.get("value"), dict):
+            got = {**{key: got[key] for key in expect["value"] if key in got}, **got}  # in order
+        lines.append(f"  result    {got!r}")
+    if expect.get("value", {}) != {} and not has_recipe(vector):
+        lines.append(f"  expected  {expect['value']!r}")
+    elif "refused" in expect and "value" not in expect:
         lines.append(f"  expected  a refusal: {' or '.join(expect['refused'])}")
-    lines.append(f"  because   {result.message}")
-    if "catches" in vector:
-        lines.append(f"  guards    against {vector['catches']}")
-    return "\n".join(lines)
+    return "\n".join([*lines, f"  because   {result.message}"])
 
 
-def summary(run: Run, verbose: bool = False) -> str:
-    """Return the smallest failure of each clause, a line for each clause, and the totals."""
-    blocks: list[str] = []
-    for failures in _by_clause(run.failures).values():
-        smallest = min(failures, key=lambda result: len(repr(result.vector["args"])))
-        blocks += map(describe_failure, failures if verbose else [smallest])
+def _recipes(vector: Vector) -> dict[str, object]:
+    return {name: value for name, value in vector["args"].items() if is_recipe(value)}
+
+
+def _describe_cause(run: Run, cause: Cause, place: str, verbose: bool) -> str:
+    bars = min(result.bars or 4 for result in cause.failures)
+    cost = f"withholds level {bars}" if bars in LEVELS else "a SHOULD, which withholds no level"
+    smallest = min(cause.failures, key=lambda result: (result.bars or 4, size_of(result)))
+    shown = cause.failures if verbose else [smallest]
+    return "\n".join(
+        [
+            f"Cause {place}. {cause.words}.",
+            f"{len(cause.failures)} failed, in {', '.join(by_clause(cause.failures))}; {cost}.",
+            *(describe_failure(result, run.implementation.conventions) for result in shown),
+        ]
+    )
+
+
+def summary(run: Run, causes: Sequence[Cause], last_line: str = "", verbose: bool = False) -> str:
+    """Return the smallest failure of each cause, a line for each clause, and the totals."""
+    blocks = [
+        _describe_cause(run, cause, f"{number} of {len(causes)}", verbose)
+        for number, cause in enumerate(causes, 1)
+    ]
     lines = [f"{'clause':8}{'':48}digits"]
-    for clause, results in _by_clause(run.results).items():
+    for clause, results in by_clause(run.results).items():
         if any(result.outcome != "unsupported" for result in results):
-            digits = "" if _digits(results) is None else _digits(results)
-            lines.append(
-                f"{clause:8}{CLAUSES[clause].title:48.47}{digits:>6}  {_in_words(results)}"
-            )
+            digits = "" if fewest_digits(results) is None else fewest_digits(results)
+            title = CLAUSES[clause].title
+            lines.append(f"{clause:8}{title:48.47}{digits:>6}  {_in_words(results)}")
     if run.checked:
         blocks.append("\n".join(lines))
     notes = [f"{pattern} is listed as a known failure, but passed." for pattern in run.stale]
@@ -93,71 +106,35 @@ def summary(run: Run, verbose: bool = False) -> str:
         notes.append(f"{run.not_run} checks were not run: the adapter kept hanging or exiting.")
     if not run.checked:
         notes.append("Nothing was checked: the adapter supports none of these checks.")
-    broken = ", ".join(_by_clause(run.failures))
-    notes += [f"Clauses that fail: {broken}"] if broken else []
-    blocks.append("\n".join([*notes, f"{_title(run)}: {_in_words(run.results)}"]))
-    return "\n\n".join(blocks) + "\n"
+    if run.failures:
+        notes.append(f"Clauses that fail: {', '.join(by_clause(run.failures))}")
+    notes += _why_no_higher(run) if last_line else []
+    notes += filter(None, [f"{title_of(run)}: {_in_words(run.results)}", last_line])
+    return "\n\n".join([*blocks, "\n".join(notes)])
 
 
-def as_json(runs: Sequence[Run], settings: dict[str, Any]) -> str:
-    report = {**settings, "implementations": [_run_record(run) for run in runs]}
-    return json.dumps(encode(report), indent=1) + "\n"
+def _why_no_higher(run: Run) -> list[str]:
+    gaps = {result.gap: result for result in reversed(run.barring) if result.gap}
+    notes = [f"  {result.vector['id']}: {gap}" for gap, result in reversed(gaps.items())]
+    if notes:
+        notes.insert(0, "No level is earned until these are answered, or declared in `lacks`:")
+    clauses = ", ".join(by_clause([result for result in run.barring if not result.gap]))
+    return notes + [f"Level {run.level + 1} is withheld by {clauses}"] * bool(clauses)
 
 
-def _run_record(run: Run) -> dict[str, Any]:
+def verdict(run: Run, profile: str | None) -> str:
+    """Return one line, which says all that a reader needs to know of the level."""
     tested = run.implementation
-    return {
-        "name": tested.name,
-        "version": tested.version,
-        "capabilities": sorted(tested.capabilities),
-        "ok": run.ok,
-        "counts": _counts(run.results),
-        "not_run": run.not_run,
-        "clauses": {
-            clause: {"level": CLAUSES[clause].level, "digits": _digits(group), **_counts(group)}
-            for clause, group in _by_clause(run.results).items()
-        },
-        "checks": [_check_record(result) for result in run.results],
-    }
-
-
-def _check_record(result: Result) -> dict[str, Any]:
-    record = {"id": result.vector["id"], "outcome": result.outcome, "digits": _digits([result])}
-    if result.message:
-        record["message"] = result.message
-    if result.failed:
-        got = mapped(result.got, _json_safe)
-        record.update(known=result.known or None, result=got, vector=result.vector)
-    return record
-
-
-def _json_safe(value: Any) -> Any:
-    return value if value is None or isinstance(value, (str, int, float)) else repr(value)
-
-
-def table(runs: Sequence[Run]) -> str:
-    """Return a row for each clause and a column for each implementation."""
-    groups = [_by_clause(run.results) for run in runs]
-    titles = [re.sub(r"([\\|<\[*`])", r"\\\1", " ".join(_title(run).split())) for run in runs]
-    rows = [["Clause", *titles], ["---"] * (len(runs) + 1)]
-    for clause in CLAUSES.values():
-        if any(clause.id in group for group in groups):
-            level = " (SHOULD)" if clause.level == "SHOULD" else ""
-            cells = [_cell(group.get(clause.id, [])) for group in groups]
-            rows.append([f"{clause.id} {clause.title}{level}", *cells])
-    legend = (
-        "A cell gives the checks passed out of those supported, the failures by kind, and in"
-        " brackets the fewest correct digits. A dash is unsupported."
-    )
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{legend}\n"
-
-
-def _cell(results: Sequence[Result]) -> str:
-    counts = _counts(results)
-    supported = len(results) - counts.pop("unsupported")
-    if not supported:
-        return "–"
-    words = [f"{counts.pop('passed')}/{supported}"]
-    words += [f"**{n} {outcome}**" for outcome, n in counts.items() if n]
-    digits = _digits(results)
-    return ", ".join(words) + ("" if digits is None else f" ({int(digits)})")
+    earned = f"level {run.level} ({LEVELS[run.level]})" if run.level else "no level"
+    scope = ", ".join(sorted(tested.capabilities)) or "plain fits alone"
+    parts = [
+        f"{tested.name} {tested.version}".strip()
+        + f" earns {earned} of minilogreg-conformance {__version__}"
+        + (f" ({profile} profile)" if profile else " (vectors only)")
+        + f" for {'every capability' if tested.capabilities == CAPABILITIES else scope}"
+    ]
+    if tested.lacks:
+        parts.append("it lacks " + ", ".join(" with ".join(lack) for lack in tested.lacks))
+    if tested.conventions:
+        parts.append("its conventions are " + ", ".join(sorted(tested.conventions)))
+    return " ".join("; ".join(parts).split()) + "."

@@ -17,6 +17,7 @@ OPERATIONS = {
     "inference": "inference",
     "metrics": "confusion_matrix accuracy_score precision_score recall_score f1_score log_loss"
     " brier_score_loss roc_auc_score average_precision_score",
+    "curves": "roc_curve precision_recall_curve calibration_curve",
 }
 CAPABILITY_OF = {op: name for name, ops in OPERATIONS.items() for op in ops.split()}
 
@@ -29,19 +30,48 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "fit_intercept": (True, "no_intercept"),
     "threshold": (0.5, "decisions"),
     "max_iter": (None, "step_limit"),
+    "class_weight": (None, "class_weights"),
+    "sparse": (False, "sparse"),
+    "offset": (None, "offset"),
+    "offset_new": (None, "offset"),
+    "trials": (None, "trials"),
+    "penalty_factor": (None, "penalty_factor"),
+    "firth": (False, "firth"),
+    "earlier": (None, "refit"),
     "robust": (False, "inference"),
     "level": (0.95, "inference"),
+    "ci": ("wald", "profile"),
+    "cluster": (None, "clusters"),
+    "strata": (None, "clusters"),
+    "average": (None, "averages"),
 }
+_AVERAGED = "precision_score recall_score f1_score roc_auc_score average_precision_score"
 _OPTIONS_OF = {
-    "fit": "sample_weight l2 l1 fit_intercept threshold max_iter",
+    "fit": "sample_weight l2 l1 fit_intercept threshold max_iter class_weight sparse offset"
+    " offset_new trials penalty_factor firth earlier",
     "objective": "sample_weight l2 fit_intercept",
-    "inference": "sample_weight weight_kind robust level",
+    "inference": "sample_weight weight_kind robust level fit_intercept offset trials firth ci"
+    " cluster strata",
     "metrics": "sample_weight",
+    "curves": "sample_weight",
+    **dict.fromkeys(_AVERAGED.split(), "sample_weight average"),
 }
 CAPABILITIES = frozenset(
-    {"coefficients", "softmax", "labels", "aliasing", "refusals", *OPERATIONS}
+    {"coefficients", "softmax", "labels", "aliasing", "refusals", "scores", "wide", "arguments"}
+    | {"inference_aliased", "inference_no_intercept", "covariance", *OPERATIONS}
     | {capability for _, capability in OPTIONS.values()}
 )
+TERM_FIGURES = ("coef", "std_err", "p_value", "ci_low", "ci_high")
+MODEL_FIGURES = (
+    *("log_likelihood", "deviance", "null_deviance", "aic", "bic", "mcfadden_r2"),
+    *("lr_statistic", "lr_p_value"),
+)
+# What an adapter may declare that it lacks, within its capabilities.
+PARTS = frozenset(
+    {"robust", "diagnosis", *TERM_FIGURES, *MODEL_FIGURES}
+    | {f"{op}()" for op in ("fit", *CAPABILITY_OF)}
+)
+WIDE_ABOVE = 200  # columns
 _SPELLINGS = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf, "-0": -0.0}
 _SPELLING_OF = {repr(number): word for word, number in _SPELLINGS.items()}
 
@@ -57,6 +87,10 @@ class Refused(Exception):
 
 class Unsupported(Exception):
     """The implementation has no such operation, or cannot express this call."""
+
+
+class NotAsked(Unsupported):
+    """What the adapter has declared excuses it from this check."""
 
 
 class Crashed(Exception):
@@ -75,23 +109,42 @@ class UsageError(Exception):
     """The suite cannot start: an adapter, a file or an option is at fault."""
 
 
+def options_of(op: str) -> dict[str, tuple[Any, str]]:
+    """Return the entries of OPTIONS that an operation takes."""
+    names = _OPTIONS_OF.get(op) or _OPTIONS_OF.get(CAPABILITY_OF.get(op, op), "")
+    options = {name: OPTIONS[name] for name in names.split()}
+    if op == "inference":
+        options["fit_intercept"] = (True, "inference_no_intercept")
+    return options
+
+
 def with_defaults(op: str, args: dict[str, Any]) -> dict[str, Any]:
     """Return a call's arguments, with those that a vector may leave out."""
-    names = _OPTIONS_OF.get(CAPABILITY_OF.get(op, op), "").split()
-    rows = {"X_new": args["X"]} if op == "fit" else {}
-    return {**{name: OPTIONS[name][0] for name in names}, **rows, **args}
+    defaults = {name: default for name, (default, _) in options_of(op).items()}
+    if op == "fit" and "X_new" not in args:
+        defaults.update(X_new=args["X"], offset_new=args.get("offset"))
+    return {**defaults, **args}
 
 
 def needs(op: str, args: dict[str, Any]) -> set[str]:
-    """Return the capabilities without which an adapter cannot be given this call."""
-    needed = {CAPABILITY_OF[op]} if op != "fit" else set()
-    needed |= {
-        capability
-        for name, (default, capability) in OPTIONS.items()
-        if args.get(name, default) != default
-    }
-    if isinstance(args.get("y"), list):
-        labels = set(args["y"])
+    """Return the capabilities and parts without which an adapter cannot be given this call.
+
+    >>> sorted(needs("fit", {"X": [[0], [1], [2]], "y": [0, 1, 2], "l2": 0.1}))
+    ['fit()', 'l2', 'softmax']
+    """
+    needed = {f"{op}()", CAPABILITY_OF[op]} if op != "fit" else {"fit()"}
+    for name, (default, capability) in options_of(op).items():
+        if args.get(name, default) != default:
+            needed.add(capability)
+    if args.get("robust") or args.get("weight_kind") == "sampling":
+        needed.add("robust")
+    if args.get("X") and len(args["X"][0]) > WIDE_ABOVE:
+        needed.add("wide")
+    if args.get("earlier"):
+        needed |= needs(op, args["earlier"])
+    if isinstance(args.get("y"), list) and not args.get("trials"):
+        columns = range(len(args["proba"][0]) if "proba" in args else 0)
+        labels = {*args["y"], *args.get("predicted", ()), *columns}
         if len(labels) > 2:
             needed.add("softmax")
         if not labels <= set(range(max(2, len(labels)))):
@@ -101,7 +154,11 @@ def needs(op: str, args: dict[str, Any]) -> set[str]:
 
 def plain(value: Any) -> Any:
     """Return a copy made of lists, dicts and Python scalars, whatever arrays it held."""
-    return mapped(value, lambda x: x.tolist() if hasattr(x, "tolist") else x)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) in (float, int) else plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def encode(value: Any) -> Any:

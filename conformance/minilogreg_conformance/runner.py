@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .checks import Check, Result, fixed_vectors, vector_checks
+from .answers import Result
+from .checks import Check, fixed_vectors, vector_checks
 from .implementation import Implementation
+from .judge import SINGLE
 from .known import KnownFailures, matches
+from .levels import level_of
 from .protocol import UsageError
 
 # After this many hangs or lost processes in a row, the rest of a clause is left, or of the run.
@@ -17,9 +20,11 @@ MOST_LOST = 6
 
 class Run(NamedTuple):
     implementation: Implementation
-    results: list[Result]
+    results: list[Result]  # If a level was asked for, only those that bear on it.
     not_run: int
     stale: list[str]  # Patterns of known failures whose checks all passed.
+    level: int  # The highest that these checks earn, or 0.
+    barring: list[Result]  # The results that withhold the next level.
 
     @property
     def failures(self) -> list[Result]:
@@ -32,6 +37,8 @@ class Run(NamedTuple):
 
     @property
     def ok(self) -> bool:
+        if self.implementation.level:
+            return self.level >= self.implementation.level
         return self.checked and not self.failures and not self.not_run
 
 
@@ -60,8 +67,12 @@ def chosen(checks: list[Check], patterns: Sequence[str]) -> list[Check]:
 
 def run_check(check: Check, implementation: Implementation, known: KnownFailures) -> Result:
     reason = known.reason_for(check.id)
-    result = check.run(implementation, not reason)
+    result = check.run(implementation, not reason and is_asked(check.id, implementation))
     return result._replace(known=reason) if result.failed else result
+
+
+def is_asked(check_id: str, implementation: Implementation) -> bool:
+    return level_of(check_id) <= (implementation.level or 3)
 
 
 def run_checks(
@@ -71,17 +82,35 @@ def run_checks(
     progress: Callable[[int, Check], None] | None = None,
 ) -> Run:
     known = known or KnownFailures()
-    results: list[Result] = []
+    found: dict[int, Result] = {}
     lost: list[str] = []  # The clauses of the latest checks, while each of them was lost.
-    for done, check in enumerate(checks):
+    # Lower levels go first, so that hanging on a hard check cannot cost an easy level.
+    for done, place in enumerate(sorted(range(len(checks)), key=lambda i: level_of(checks[i].id))):
+        check = checks[place]
         if len(lost) == MOST_LOST or lost.count(check.clause) == MOST_LOST_IN_A_CLAUSE:
             continue
         if progress:
             progress(done, check)
-        results.append(run_check(check, implementation, known))
-        if results[-1].outcome != "unsupported":
-            lost = [*lost, check.clause] if results[-1].lost and not results[-1].known else []
+        result = found[place] = run_check(check, implementation, known)
+        if result.outcome != "unsupported":
+            lost = [*lost, check.clause] if result.lost and not result.known else []
+    results = [found[place] for place in sorted(found)]
+    left = [check for place, check in enumerate(checks) if place not in found]
+    level = _level_earned(results, left, implementation)
+    barring = [result for result in results if result.bars == level + 1]
+    results = [r for r in results if r.gap or is_asked(r.vector["id"], implementation)]
+    not_run = sum(is_asked(check.id, implementation) for check in left)
+    return Run(implementation, results, not_run, _stale(results, known), level, barring)
+
+
+def _level_earned(results: list[Result], left: list[Check], tested: Implementation) -> int:
+    if all(result.outcome == "unsupported" for result in results):
+        return 0
+    barred = [r.bars for r in results if r.bars] + [level_of(check.id) for check in left]
+    return min([*barred, 3 if tested.ordinary == SINGLE else 4]) - 1
+
+
+def _stale(results: list[Result], known: KnownFailures) -> list[str]:
     passing = {known.pattern_for(r.vector["id"]) for r in results if r.outcome == "passed"}
     failing = {known.pattern_for(r.vector["id"]) for r in results if r.failed}
-    stale = [pattern for pattern in known.reasons if pattern in passing - failing]
-    return Run(implementation, results, len(checks) - len(results), stale)
+    return [pattern for pattern in known.reasons if pattern in passing - failing]

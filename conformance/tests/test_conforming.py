@@ -7,7 +7,8 @@ from minilogreg_conformance.adapters.library import Library
 from minilogreg_conformance.implementation import Implementation
 from minilogreg_conformance.output import describe_failure
 from minilogreg_conformance.pytest_checks import conformance_test
-from minilogreg_conformance.runner import all_checks, chosen, run_checks
+from minilogreg_conformance.recipes import has_recipe
+from minilogreg_conformance.runner import all_checks, run_checks
 
 import minilogreg
 
@@ -16,40 +17,39 @@ PATIENCE = 120
 test_the_library = conformance_test("minilogreg", timeout=PATIENCE)
 
 
-def not_passed(adapter, checks):
+def failures(adapter, vectors):
+    ids = {vector["id"] for vector in vectors}
+    checks = [check for check in all_checks(None) if check.id in ids]
     run = run_checks(checks, Implementation(adapter, PATIENCE))
-    assert len(run.results) == len(checks)
-    return [result for result in run.results if result.outcome != "passed"]
+    assert not run.not_run and not any(result.gap for result in run.results)
+    return run.failures
+
+
+def small_fits(vectors, without):
+    fits = [vector for vector in vectors if vector["op"] == "fit" and not has_recipe(vector)]
+    return [vector for vector in fits if not any(vector["args"].get(name) for name in without)]
 
 
 def test_the_oracle_passes_everything():
-    assert not_passed("oracle", all_checks()) == []
-
-
-def test_the_library_supports_every_vector():
-    assert not_passed("minilogreg", all_checks(None)) == []
+    run = run_checks(all_checks(), Implementation("oracle", PATIENCE))
+    assert [result.vector["id"] for result in run.results if result.outcome != "passed"] == []
+    assert run.level == 3
 
 
 @pytest.mark.parametrize("solver", ["newton", "lbfgs"])
 def test_a_named_solver_is_right_or_says_that_it_stopped_short(solver, vectors):
     adapter = Library()
     adapter.estimator = partial(minilogreg.LogisticRegression, solver=solver)
-    smooth = [v["id"] for v in vectors if v["op"] == "fit" and "l1" not in v["args"]]
-    failures = not_passed(adapter, [check for check in all_checks(None) if check.id in smooth])
-    assert [describe_failure(r) for r in failures if "as convergence" not in r.message] == []
-    assert len(failures) < len(smooth) / 10
+    smooth = small_fits(vectors, without=["l1", "firth"])
+    failed = failures(adapter, smooth)
+    assert [describe_failure(r) for r in failed if "as convergence" not in r.message] == []
+    assert len(failed) < len(smooth) / 10
 
 
-def test_sparse_rows_give_the_same_fits():
+def test_sparse_rows_give_the_same_fits(vectors):
     class Sparse(Library):
-        def fit(self, X, X_new, **args):
-            # The first row names every column, so that their order is that of the dense rows.
-            first, *rest = X
-            X = [dict(enumerate(first)), *map(non_zeros, rest)]
-            return super().fit(X=X, X_new=list(map(non_zeros, X_new)), **args)
+        def fit(self, **args):
+            return super().fit(**{**args, "sparse": True})
 
-    def non_zeros(row):
-        return {j: x for j, x in enumerate(row) if x}
-
-    checks = chosen(all_checks(None), ["FIT-*", "REF-1", "REF-2", "REF-3"])
-    assert list(map(describe_failure, not_passed(Sparse(), checks))) == []
+    well_formed = [v for v in small_fits(vectors, without=[]) if v["clause"] != "REF-4"]
+    assert list(map(describe_failure, failures(Sparse(), well_formed))) == []

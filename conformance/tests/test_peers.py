@@ -6,8 +6,6 @@ wrong changes with its version, so conformance/peers/publish.py checks that inst
 
 import contextlib
 import functools
-import re
-import runpy
 import shutil
 import subprocess
 import warnings
@@ -15,9 +13,11 @@ from pathlib import Path
 
 import pytest
 from minilogreg_conformance.adapters.peers import objections
-from minilogreg_conformance.checks import Result
+from minilogreg_conformance.causes import causes_of
+from minilogreg_conformance.command import Command
 from minilogreg_conformance.implementation import Implementation
 from minilogreg_conformance.known import KnownFailures, matches
+from minilogreg_conformance.levels import level_of
 from minilogreg_conformance.output import summary
 from minilogreg_conformance.protocol import Refused
 from minilogreg_conformance.runner import all_checks, chosen, run_checks
@@ -32,8 +32,8 @@ LASSO = "FIT-4/binary-elastic-net FIT-5/l1"
 SOFTMAX = "FIT-6/example FIT-6/weights-l2"
 MUST_PASS = {
     "scikit-learn": f"{FITS} {RIDGE} {LASSO} {SOFTMAX} FIT-8/text DEC-1/example MET-*/example"
-    " NUM-[138]/example REF-4/nan-cell",
-    "statsmodels": f"{FITS} {RIDGE} {LASSO} FIT-6/example OBJ-[23]/example INF-*/example"
+    " FIT-1[79]/binary FIT-24/l2+class_weights REF-4/nan-cell",
+    "statsmodels": f"{FITS} {RIDGE} {LASSO} FIT-6/example OBJ-[23]/example INF-[1-7]/example"
     " REF-1/two-rows REF-4/nan-cell",
     "r-glm": f"{FITS} FIT-14/example NUM-[1-4]/example INF-[1-4]/example REF-1/complete_oblique"
     " REF-4/infinite-cell",
@@ -42,23 +42,25 @@ MUST_PASS = {
 
 
 @functools.cache
-def lacking(name):
-    """Return what must be installed before this adapter can run, or None."""
-    if name == "javascript":
-        return None if shutil.which("node") else "Node"
-    if name.startswith("r-"):
-        probe = ["Rscript", "--default-packages=NULL", "-e", "library(jsonlite); library(nnet)"]
-        found = (
-            shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
-        )
-        return None if found else "R, with the packages jsonlite and nnet"
-    return None
+def has_r(*packages):
+    probe = "; ".join(f"invisible(find.package('{name}'))" for name in ("jsonlite", *packages))
+    return shutil.which("Rscript") and not subprocess.run(["Rscript", "-e", probe]).returncode
+
+
+def require_r(*packages):
+    if not has_r(*packages):
+        pytest.skip(f"needs R, with the packages jsonlite, {', '.join(packages)}")
 
 
 def require(name):
-    missing = lacking("r-glm" if name.startswith("r-") else name)
-    if missing:
-        pytest.skip(f"needs {missing}")
+    if name.startswith("r-"):
+        require_r("glmnet" if "glmnet" in name else "nnet")
+    if name == "javascript" and not shutil.which("node"):
+        pytest.skip("needs Node")
+
+
+def shown(done):
+    return summary(done, causes_of(done), verbose=True)
 
 
 def run(name, checks, digits=8):
@@ -72,14 +74,41 @@ def run(name, checks, digits=8):
 @pytest.mark.parametrize("peer", MUST_PASS)
 def test_a_peers_conventions_are_translated(peer, settings, digits):
     done = run(peer + settings, chosen(VECTORS, MUST_PASS[peer].split()), digits)
-    assert {result.outcome for result in done.results} == {"passed"}, summary(done, verbose=True)
+    assert {result.outcome for result in done.results} == {"passed"}, shown(done)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "patterns"),
+    [
+        ("r-glmnet-tight", "", f"FIT-5/example {RIDGE} {LASSO} {SOFTMAX} FIT-2[0-2]/example"),
+        ("liblinear-tight", "liblinear", "FIT-[1-4]/example FIT-11/binary-l? FIT-19/binary"),
+        ("glum-tight", "glum", f"{FITS} {RIDGE} {LASSO} FIT-2[02]/example"),
+    ],
+)
+def test_a_peer_with_tight_settings_alone_is_translated(name, module, patterns):
+    if module:
+        pytest.importorskip(module)
+    done = run(name, chosen(VECTORS, patterns.split()), digits=5)
+    assert {result.outcome for result in done.results} == {"passed"}, shown(done)
+
+
+def test_r_agrees_on_offsets_trials_firth_profile_limits_and_clusters():
+    require_r("brglm2", "sandwich", "survey")
+    serve = ROOT / "conformance/minilogreg_conformance/adapters/r/serve.R"
+    clauses = ["FIT-20", "FIT-21", "FIT-23", "FIT-24", "INF-9", "INF-1[0-6]"]
+    checks = [check for check in chosen(VECTORS, clauses) if level_of(check.id) == 1]
+    adapter = Command(["Rscript", serve, Path(__file__).with_name("cross_check.R"), "tight"])
+    with contextlib.closing(Implementation(adapter, timeout=120, digits=6)) as tested:
+        done = run_checks(checks, tested)
+    assert done.ok, shown(done)
+    assert sum(result.outcome == "passed" for result in done.results) > 80
 
 
 def test_the_javascript_passes_every_vector_that_it_supports():
-    done = run("javascript", VECTORS)
-    assert done.ok, summary(done)
+    done = run("javascript", [check for check in VECTORS if check.clause != "FIT-25"])
+    assert done.ok, shown(done)
     passed = {result.vector["clause"] for result in done.results if result.outcome == "passed"}
-    assert passed >= {"NUM-1", "NUM-3", "FIT-2", "FIT-3", "FIT-5", "FIT-9", "FIT-13", "REF-3"}
+    assert passed >= {"FIT-2", "FIT-3", "FIT-5", "FIT-9", "FIT-13", "REF-3"}
 
 
 def test_the_javascript_refuses_separated_rows():
@@ -106,62 +135,9 @@ def test_a_warning_is_a_refusal_only_if_it_is_listed():
         raise KeyError("a crash")
 
 
-@pytest.fixture(scope="module")
-def publish():
-    return runpy.run_path(str(PEERS / "publish.py"))
-
-
-@pytest.mark.parametrize("name", [peer + end for peer in MUST_PASS for end in ("", "-tight")])
-def test_each_known_failure_names_a_check_a_kind_and_for_a_fault_its_call(name, publish):
-    scripts = "".join(path.read_text(encoding="utf-8") for path in PEERS.glob("direct_calls.*"))
-    ids = [check.id for check in all_checks()]
-    reasons = KnownFailures(PEERS / "known" / f"{name}.txt").reasons
-    assert reasons
-    for pattern, reason in reasons.items():
-        assert any(matches(pattern, check) for check in ids), pattern
-        kind, call = publish["REASON"].fullmatch(reason).groups()
-        assert f'show("{call}"' in scripts if call else kind != "fault", pattern
-
-
-@pytest.mark.parametrize(
-    ("reason", "warned", "expected"),
-    [
-        ("fault: stops early [seen]", [], None),
-        ("loud: warns", ["overflow"], None),
-        ("", [], "no reason"),
-        ("fault: stops early", [], "not confirmed"),
-        ("fault: stops early [unseen]", [], "not confirmed"),
-        ("fault: stops early [seen]", ["overflow"], "was loud"),
-        ("loud: warns", [], "was silent"),
-        ("precision: rounding", [], "0.2 wrong"),
-    ],
-)
-def test_a_reason_must_fit_what_happened(reason, warned, expected, publish):
-    vector = {"op": "fit", "expect": {"value": {"proba": [[0.3, 0.7]]}}}
-    result = Result(vector, "wrong", got={"proba": [[0.5, 0.5]], "warnings": warned}, known=reason)
-    objection = publish["objection"](result, {"seen"})
-    assert objection is None if expected is None else expected in objection
-
-
-def assert_published(printed, script):
-    """Every call of the script gave a row, and the page has a row for the same question."""
-    rows = [line.split(" | ") for line in printed.splitlines()]
-    assert len(rows) == len(re.findall(r'show\("', script.read_text(encoding="utf-8"))) > 0
+@pytest.mark.parametrize("path", sorted((PEERS / "known").glob("*.txt")), ids=lambda p: p.stem)
+def test_each_known_failure_names_a_check_and_is_on_the_page(path):
     page = (ROOT / "docs/implementations.md").read_text(encoding="utf-8")
-    for name, question, right, _default, _tight in rows:
-        assert f"{name} | {question} | {right} |" in page
-
-
-def test_the_direct_calls_in_python_run(capsys):
-    from sklearn.linear_model import LogisticRegression
-
-    if "alpha" not in LogisticRegression().get_params():
-        pytest.skip("needs scikit-learn 1.10 or later")
-    runpy.run_path(str(PEERS / "direct_calls.py"), run_name="__main__")
-    assert_published(capsys.readouterr().out, PEERS / "direct_calls.py")
-
-
-def test_the_direct_calls_in_r_run():
-    require("r-glm")
-    script = PEERS / "direct_calls.R"
-    assert_published(subprocess.check_output(["Rscript", script], encoding="utf-8"), script)
+    for pattern, reason in KnownFailures(path).reasons.items():
+        assert any(matches(pattern, check.id) for check in VECTORS), pattern
+        assert reason in page

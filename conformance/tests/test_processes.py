@@ -81,7 +81,7 @@ def test_a_clause_that_keeps_losing_the_process_does_not_end_the_run(suite):
 
 
 def test_a_process_that_is_always_lost_ends_the_run(suite):
-    assert suite(*command("sys.exit(3)"))[1].endswith("child: 6 crashed\n")
+    assert "child: 6 crashed\nchild earns no level" in suite(*command("sys.exit(3)"))[1]
 
 
 @pytest.mark.parametrize(

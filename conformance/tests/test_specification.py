@@ -7,19 +7,21 @@ from pathlib import Path
 
 import pytest
 from make_vectors.build import build, named_cases
-from minilogreg_conformance import known, protocol
+from minilogreg_conformance import known, levels, protocol, recipes, rows
 from minilogreg_conformance.checks import VECTORS
 from minilogreg_conformance.identities import IDENTITIES
 from minilogreg_conformance.implementation import Implementation
+from minilogreg_conformance.levels import level_of
 from minilogreg_conformance.oracle import separation
 from minilogreg_conformance.protocol import CAPABILITIES, CAPABILITY_OF, Refused, encode
+from minilogreg_conformance.recipes import expanded, has_recipe
 from minilogreg_conformance.runner import all_checks
 from minilogreg_conformance.specification import CLAUSES, SPECIFICATION
 
 import minilogreg
 
 HARD = Path(__file__).parents[2] / "tests" / "data" / "hard"
-CITATION = re.compile(r"\b(?:NUM|LIN|OBJ|FIT|REF|DEC|INF|MET)-\d+")
+CITATION = re.compile(r"\b(?:NUM|LIN|OBJ|FIT|USE|REF|DEC|INF|MET)-\d+")
 
 
 def agrees(got, want, rel):
@@ -57,7 +59,7 @@ def test_the_example_prints_what_happens(clause, vectors):
     (vector,) = [v for v in vectors if v["id"] == f"{clause.id}/example"]
     assert encode([vector["op"], vector["args"]]) == encode([op, args])
     try:
-        got = Implementation("oracle").call(op, **args)
+        got = Implementation("oracle").call(op, **expanded(args))
     except Refused as refusal:
         got = {"refused": refusal.kind, **refusal.details}
     assert agrees(got, printed, rel=5e-7), got
@@ -84,15 +86,32 @@ def test_the_vectors_are_many_and_are_strict_json(vectors):
         json.loads(path.read_text(encoding="utf-8"), parse_constant=pytest.fail)
 
 
+def test_negative_zero_is_only_where_it_is_the_point(vectors):
+    having = [vector["id"] for vector in vectors if '"-0"' in json.dumps(encode(vector))]
+    assert having == ["MET-5/signed-zeros", "MET-6/signed-zeros"]
+
+
+def test_each_pattern_of_the_levels_fits_a_check():
+    ids = [check.id for check in all_checks()]
+    patterns = [pattern for _, line in levels._PATTERNS for pattern in line.split()]
+    assert [p for p in patterns if not any(known.matches(p, name) for name in ids)] == []
+
+
 def test_the_vectors_are_those_of_the_script(vectors):
     cases = named_cases()
     assert sorted(cases) == sorted(vector["id"] for vector in vectors)
     for place, vector in enumerate(vectors):
         case = cases[vector["id"]]
         assert encode(case.args) == encode(vector["args"]), vector["id"]
-        # A fit in high precision is slow, so one in ten is made again.
-        if case.op not in ("fit", "inference") or place % 10 == 0:
-            made, stored = build(case)["expect"], dict(vector["expect"])
+        assert vector["level"] == level_of(vector["id"]), vector["id"]
+        # A fit in high precision is slow, so one in twenty is made again, and one large one.
+        quick = case.op not in ("fit", "inference") or place % 20 == 0
+        if vector["id"] == "FIT-25/twelve-classes" or (quick and not has_recipe(vector)):
+            built = build(case)
+            assert built.get("under", {}).keys() == vector.get("under", {}).keys()
+            made, stored = built["expect"], dict(vector["expect"])
+            # A stored model has centres that are worked out in doubles.
+            assert agrees(made.pop("model", 0), stored.pop("model", 0), rel=1e-12)
             # Bounds are worked out in doubles and kept to two digits, so the last may differ.
             assert agrees(made.pop("tolerance", 0), stored.pop("tolerance", 0), rel=0.11)
             assert encode(made) == encode(stored), vector["id"]
@@ -113,7 +132,7 @@ def test_a_hard_case_is_a_vector_with_the_answer_found_apart(path, vectors):
     assert agrees(expect["value"], both, rel=1e-15)
 
 
-@pytest.mark.parametrize("module", [known, protocol, separation])
+@pytest.mark.parametrize("module", [known, levels, protocol, recipes, rows, separation])
 def test_the_docstrings_examples(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

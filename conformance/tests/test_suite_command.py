@@ -35,12 +35,13 @@ def adapter(body, capabilities=("special",)):
     return ["--adapter", "mine.py:Mine"]
 
 
-def test_a_vendored_copy_is_verified_with_nothing_installed(tmp_path, vectors):
+def test_a_vendored_copy_is_verified_with_nothing_installed(tmp_path):
     copy = shutil.copytree(Path(minilogreg.__file__).parent, tmp_path / "our logit-1.0")
     words = [sys.executable, "-I", "-S", SUITE, "--vectors-only", "--library", copy]
     done = subprocess.run(words, capture_output=True, text=True, cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.endswith(f"minilogreg {minilogreg.__version__}: {len(vectors)} passed\n")
+    assert done.returncode == 0
+    assert all(line.endswith(" checks done") for line in done.stderr.splitlines())
+    assert f"minilogreg {minilogreg.__version__} earns level 3 " in done.stdout.splitlines()[-1]
 
 
 def test_it_is_the_vendored_copy_that_is_checked(suite):
@@ -63,14 +64,14 @@ def test_a_black_box_is_graded_and_its_printing_stays_out_of_the_json(suite, cap
     assert main(["--adapter", "box.py:Box", "--vectors-only", "--json", "-"]) == 0
     (report,) = json.loads(capsys.readouterr().out)["implementations"]
     graded = {clause for clause, counts in report["clauses"].items() if counts["passed"]}
-    assert graded == {f"FIT-{n}" for n in (1, 9, 10, 12, 13, 15, 16)} | {"REF-3"}
+    assert graded == {f"FIT-{n}" for n in (1, 9, 10, 12, 13, 15, 16, 25)} | {"USE-1", "REF-3"}
 
 
 def test_a_failure_shows_clause_call_result_and_expectation(suite):
     status, printed = suite(*TANH, "--vectors-only")
     assert status == 1
-    assert printed.startswith(
-        "NUM-1/example: wrong (MUST: The sigmoid)\n"
+    assert printed.split("\n", 2)[2].startswith(
+        "NUM-1/example: wrong (MUST, level 3: The sigmoid)\n"
         "  call      sigmoid(z=-40)\n"
         "  result    0.0\n"
         "  expected  4.248354255291589e-18\n"
@@ -118,7 +119,7 @@ def test_a_malformed_fit_is_wrong(suite, result):
 
 def test_a_failing_property_is_shrunk_saved_and_replayed(suite, monkeypatch):
     monkeypatch.setattr(engine, "SHRINK_SECONDS", 600)
-    faulty = ["--adapter", "fault:hidden-ridge"]
+    faulty = ["--adapter", "fault:default-penalty"]
     assert suite(*faulty, "--only", "FIT-1/property-*")[0] == 1
     (vector,) = json.loads(Path("conformance-failures.json").read_text())
     assert len(vector["args"]["X"][0]) == 1
@@ -169,6 +170,10 @@ def test_the_table_has_a_column_for_each_implementation(suite):
         (["--command", ""], "--command is empty"),
         (["--command", "'open"], "No closing quotation"),
         (["--command", "./absent"], "cannot start ./absent"),
+        (["--level", "1", "--only", "FIT-1"], "drop --only"),
+        (["--level", "3", "--digits", "2"], "drop --only"),
+        (["--show", "FIT-99/nonesuch"], "cannot show"),
+        (["--junit", "list.json", "--replay", "list.json"], "named twice"),
         (["--only", "FIT-99"], "no check matches"),
         (["--replay", "absent.json"], "cannot read vectors"),
         (["--replay", "list.json"], "not a list of vectors"),

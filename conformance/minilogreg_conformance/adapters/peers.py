@@ -1,10 +1,11 @@
-"""What the adapters for other Python libraries share."""
+"""What the adapters for Python libraries share."""
 
 from __future__ import annotations
 
 import contextlib
 import warnings
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ..protocol import Refused
 
@@ -35,3 +36,15 @@ def objections(kinds: Mapping[type[Exception], str]) -> Iterator[list[str]]:
 
 def _first_line(objection: object) -> str:
     return f"{type(objection).__name__}: {objection}".splitlines()[0]
+
+
+def curve_by(function: Any, op: str, y: Any, sample_weight: Any, **args: Any) -> dict[str, Any]:
+    """Call a curve that is spelled as scikit-learn's, and drop the end point that it adds."""
+    weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+    if op == "calibration_curve":
+        observed, expected = function(y, args["p"], n_bins=args["bins"], **weights)
+        return {"observed": observed, "expected": expected}
+    first, second, cuts = function(y, args["scores"], drop_intermediate=False, **weights)
+    if op == "roc_curve":
+        return {"thresholds": cuts[1:], "fpr": first[1:], "tpr": second[1:]}
+    return {"thresholds": cuts[::-1], "precision": first[-2::-1], "recall": second[-2::-1]}

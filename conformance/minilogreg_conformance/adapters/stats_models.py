@@ -8,7 +8,6 @@ import numpy as np
 import statsmodels.api as sm
 from statsmodels.tools import sm_exceptions
 
-from ..protocol import Unsupported
 from .peers import objections
 
 _REFUSALS = {
@@ -28,6 +27,15 @@ class Statsmodels:
     capabilities = (
         *("coefficients", "softmax", "weights", "l2", "l1", "no_intercept"),
         *("refusals", "step_limit", "objective", "inference"),
+    )
+    lacks = (
+        # MNLogit takes no weights, and penalises against a reference class.
+        *(("softmax", option) for option in ("weights", "l2", "l1")),
+        # Logit's likelihood has two classes, no weights and no penalty.
+        *(("objective", option) for option in ("softmax", "weights", "l2")),
+        # A ridge fit takes no limit on its steps, and GLM's result has no likelihood-ratio test.
+        *(("l2", "step_limit"), ("weights", "lr_statistic"), ("weights", "lr_p_value")),
+        "diagnosis",
     )
     # Keywords for Logit.fit and MNLogit.fit, GLM.fit, GLM.fit_regularized and set_null_options.
     newton: ClassVar[dict[str, Any]] = {}
@@ -82,8 +90,6 @@ class Statsmodels:
         alpha = np.full(model.exog.shape[1], (l2 + l1) * model.freq_weights.mean())
         alpha[: int(fit_intercept)] = 0.0
         share = l1 / (l2 + l1) or self.least_l1_share
-        if limit and not share:
-            raise Unsupported("a ridge fit takes no limit on its steps")
         settings = {**self.elastic_net, **limit}
         return _converged(model.fit_regularized(alpha=alpha, L1_wt=share, **settings))
 
@@ -150,8 +156,6 @@ def _design(X: Any, fit_intercept: bool) -> Any:
 
 
 def _glm(design: Any, y: Any, **weights: Any) -> Any:
-    if len(set(y)) > 2:
-        raise Unsupported("MNLogit takes no weights, and penalises against a reference class")
     return sm.GLM(y, design, family=sm.families.Binomial(), **weights)
 
 
@@ -173,10 +177,6 @@ def _glm_figures(result: Any) -> dict[str, float]:
     }
 
 
-def _of_mean_loss(
-    method: str, X: Any, y: Any, theta: Any, sample_weight: Any, l2: float, fit_intercept: bool
-) -> Any:
-    if sample_weight is not None or l2 or len(set(y)) > 2:
-        raise Unsupported("Logit's likelihood has two classes, no weights and no penalty")
+def _of_mean_loss(method: str, X: Any, y: Any, theta: Any, fit_intercept: bool, **_: Any) -> Any:
     model = sm.Logit(y, _design(X, fit_intercept))
     return -getattr(model, method)(np.asarray(theta, dtype=float)) / len(y)

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..oracle.functions import plain_coding, softmax, surface_at, with_ones
+from ..oracle.functions import log_softmax, plain_coding, softmax, surface_at, with_ones
 from .registry import Mistake, changing, fault, faulty_function
 
+_BEYOND_FULL_STEPS = ("l1", "class_weight", "offset", "trials", "penalty_factor", "firth")
 
-def _weights(call: dict[str, Any]) -> Any:
+
+def weights_of(call: dict[str, Any]) -> Any:
     return np.array(call["sample_weight"] or [1.0] * len(call["y"]), float)
 
 
@@ -20,7 +22,18 @@ def _table(result: dict[str, Any]) -> Any:
 
 def _with_table(result: dict[str, Any], table: Any, call: dict[str, Any]) -> dict[str, Any]:
     scores = with_ones(call["X_new"]) @ (plain_coding(len(result["classes"])) @ table).T
-    return {**result, "intercept": table[:, 0], "coef": table[:, 1:], "proba": softmax(scores)}
+    scores[:, -1] += call["offset_new"] or 0.0
+    proba, classes = softmax(scores), result["classes"]
+    chosen = proba[:, 1] >= call["threshold"] if len(classes) == 2 else proba.argmax(axis=1)
+    return {
+        **result,
+        "intercept": table[:, 0],
+        "coef": table[:, 1:],
+        "proba": proba,
+        "predicted": [classes[int(k)] for k in chosen],
+        "log_proba": log_softmax(scores),
+        "scores": scores[:, 1] if len(classes) == 2 else scores,
+    }
 
 
 def transformed(right: Mistake, call: dict[str, Any], change: Mistake) -> Any:
@@ -46,14 +59,14 @@ def _stepping(steps: int, small_slope: Mistake = lambda call: 0.0) -> Mistake:
     """Return the mistake of trusting `full_steps`, on the problems that it is written for."""
 
     def mistake(right: Mistake, **call: Any) -> Any:
-        if call["l1"] or not call["fit_intercept"]:
+        if not call["fit_intercept"] or any(call[name] for name in _BEYOND_FULL_STEPS):
             return right(**call)
         return full_steps(call, steps, small_slope(call))
 
     return mistake
 
 
-def _reporting(**changes: Mistake) -> Mistake:
+def reporting(**changes: Mistake) -> Mistake:
     """Return the mistake of fitting rightly, and then working out these keys anew."""
 
     def mistake(right: Mistake, **call: Any) -> Any:
@@ -82,14 +95,14 @@ fault(
     "FIT-2",
     "fit",
     "Standardises inside, and never maps back.",
-    _reporting(coef=lambda fit, call: fit["coef"] * np.std(call["X"], axis=0)),
+    reporting(coef=lambda fit, call: fit["coef"] * np.std(call["X"], axis=0)),
 )
 fault(
     "models-the-first-class",
     "FIT-2",
     "fit",
     "Reports the coefficients of the wrong class.",
-    _reporting(coef=lambda fit, _: -fit["coef"], intercept=lambda fit, _: -fit["intercept"]),
+    reporting(coef=lambda fit, _: -fit["coef"], intercept=lambda fit, _: -fit["intercept"]),
 )
 fault(
     "penalty-over-n-minus-1",
@@ -110,42 +123,42 @@ fault(
     "FIT-4",
     "fit",
     "Smooths |w|, so that no coefficient is exactly 0.",
-    _reporting(coef=lambda fit, call: np.where(fit["coef"], fit["coef"], 1e-13 * call["l1"])),
+    reporting(coef=lambda fit, call: np.where(fit["coef"], fit["coef"], 1e-13 * call["l1"])),
 )
 fault(
     "weights-over-row-count",
     "FIT-5",
     "fit",
     "Divides the weighted loss by n, not by Σs.",
-    changing(l2=lambda call: call["l2"] / _weights(call).mean()),
+    changing(l2=lambda call: call["l2"] / weights_of(call).mean()),
 )
 fault(
     "root-weights",
     "FIT-5",
     "fit",
     "Weights the loss by √s, as least squares weights its rows.",
-    changing(sample_weight=lambda call: np.sqrt(_weights(call)).tolist()),
+    changing(sample_weight=lambda call: np.sqrt(weights_of(call)).tolist()),
 )
 fault(
     "zero-weight-means-missing",
     "FIT-5",
     "fit",
     "Takes a weight of 0 for the default of 1.",
-    changing(sample_weight=lambda call: [s or 1.0 for s in _weights(call).tolist()]),
+    changing(sample_weight=lambda call: [s or 1.0 for s in weights_of(call).tolist()]),
 )
 fault(
     "tolerance-on-the-summed-loss",
     "FIT-5",
     "fit",
     "Stops on the gradient of the weighted sum, which small weights make small.",
-    _stepping(50, lambda call: max(1e-13, 1e-10 / _weights(call).sum())),
+    _stepping(50, lambda call: max(1e-13, 1e-10 / weights_of(call).sum())),
 )
 fault(
     "reference-class-rows",
     "FIT-7",
     "fit",
     "Reports coefficients against the first class.",
-    _reporting(
+    reporting(
         intercept=lambda fit, _: fit["intercept"] - fit["intercept"][0] * (len(fit["coef"]) > 1),
         coef=lambda fit, _: fit["coef"] - fit["coef"][0] * (len(fit["coef"]) > 1),
     ),
@@ -155,14 +168,14 @@ fault(
     "FIT-8",
     "fit",
     "Puts the label 10 before the label 9.",
-    _reporting(classes=lambda fit, _: sorted(fit["classes"], key=str)),
+    reporting(classes=lambda fit, _: sorted(fit["classes"], key=str)),
 )
 fault(
     "labels-in-order-of-appearance",
     "FIT-8",
     "fit",
     "Orders the classes as the rows meet them.",
-    _reporting(classes=lambda _, call: list(dict.fromkeys(call["y"]))),
+    reporting(classes=lambda _, call: list(dict.fromkeys(call["y"]))),
 )
 fault(
     "newton-in-raw-units",
@@ -176,7 +189,7 @@ fault(
     "FIT-9",
     "fit",
     "Scores an offset column by b + w·x.",
-    _reporting(proba=lambda fit, call: _with_table(fit, _table(fit), call)["proba"]),
+    reporting(proba=lambda fit, call: _with_table(fit, _table(fit), call)["proba"]),
 )
 fault(
     "last-batch-dropped",
@@ -185,7 +198,7 @@ fault(
     "Leaves out the rows after the last full batch of 8.",
     changing(
         sample_weight=lambda call: [
-            s * (i < len(call["y"]) // 8 * 8) for i, s in enumerate(_weights(call).tolist())
+            s * (i < len(call["y"]) // 8 * 8) for i, s in enumerate(weights_of(call).tolist())
         ]
     ),
 )
@@ -222,7 +235,7 @@ fault(
     "FIT-16",
     "fit",
     "Finds the first probability as 1 minus the rest.",
-    _reporting(
+    reporting(
         proba=lambda fit, _: np.column_stack(
             [1 - fit["proba"][:, 1:].sum(axis=1), fit["proba"][:, 1:]]
         )
@@ -233,7 +246,7 @@ fault(
     "FIT-16",
     "fit",
     "Keeps probabilities above 1e-15.",
-    _reporting(proba=lambda fit, _: np.maximum(fit["proba"], 1e-15)),
+    reporting(proba=lambda fit, _: np.maximum(fit["proba"], 1e-15)),
 )
 fault(
     "new-rows-centred-afresh",
@@ -251,7 +264,11 @@ fault(
 @faulty_function("FIT-3", "fit")
 def penalised_intercept(right: Mistake, **call: Any) -> Any:
     """Fits the intercept as a column of ones, and penalises it with the rest."""
-    result = transformed(right, {**call, "fit_intercept": False}, with_ones)
+    if not (call["fit_intercept"] and (call["l2"] or call["l1"])):
+        return right(**call)
+    factors = call["penalty_factor"] and [1.0, *call["penalty_factor"]]
+    changed = {**call, "fit_intercept": False, "penalty_factor": factors}
+    result = transformed(right, changed, with_ones)
     return _with_table(result, result["coef"], call)
 
 

@@ -55,6 +55,11 @@ def changing(**changes: Callable[[dict[str, Any]], Any]) -> Mistake:
     return mistake
 
 
+def when(condition: Callable[[dict[str, Any]], Any], mistake: Mistake) -> Mistake:
+    """Return the same mistake, made only on the calls that meet a condition."""
+    return lambda right, **call: mistake(right, **call) if condition(call) else right(**call)
+
+
 class Faulty:
     version = ""
     capabilities = CAPABILITIES

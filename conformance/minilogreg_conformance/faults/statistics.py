@@ -1,4 +1,4 @@
-"""Mistakes in inference and in the metrics."""
+"""Mistakes in inference."""
 
 from __future__ import annotations
 
@@ -10,11 +10,7 @@ import mpmath
 import numpy as np
 
 from ..oracle.inference import Inference
-from ..oracle.metrics import precision_score
 from .registry import Mistake, changing, fault, faulty_function
-
-_OF_CALLS = "confusion_matrix accuracy_score precision_score recall_score f1_score"
-_RANKING = "roc_auc_score average_precision_score"
 
 
 def _figure(name: str, clause: str, description: str, key: str, change: Mistake) -> None:
@@ -25,6 +21,20 @@ def _figure(name: str, clause: str, description: str, key: str, change: Mistake)
         return {**figures, key: change(call=call, **figures)}
 
     fault(name, clause, "inference", description, mistake)
+
+
+def _taken_from(name: str, clause: str, description: str, keys: str, **changes: Any) -> None:
+    """Register the mistake of taking these figures from a call with other arguments."""
+
+    def mistake(right: Mistake, **call: Any) -> Any:
+        other = right(**{**call, **changes})
+        return {**right(**call), **{key: other[key] for key in keys.split()}}
+
+    fault(name, clause, "inference", description, mistake)
+
+
+def _normal_tails(z: Any) -> list[float]:
+    return [math.erfc(abs(value) / math.sqrt(2)) for value in z]
 
 
 def _small_sample_factor(call: dict[str, Any], coef: Any) -> float:
@@ -103,93 +113,81 @@ fault(
     "Takes any weights for counts.",
     changing(weight_kind=lambda call: "counts"),
 )
-
-fault(
-    "transposed-confusion",
-    "MET-1",
-    "confusion_matrix",
-    "Puts the true classes in the columns.",
-    lambda right, **call: right(**call).T,
+_figure(
+    "aliased-columns-counted",
+    "INF-8",
+    "Counts aliased columns as parameters.",
+    "aic",
+    lambda aic, coef, **_: aic + 2 * np.isnan(coef).sum(),
 )
-fault(
-    "metrics-ignore-weights",
-    "MET-1",
-    f"{_OF_CALLS} log_loss brier_score_loss {_RANKING}",
-    "Ignores the weights.",
-    changing(sample_weight=lambda call: None),
+_figure(
+    "deviance-of-single-trials",
+    "INF-11",
+    "Takes −2ℓ for the deviance, with trials too.",
+    "deviance",
+    lambda log_likelihood, **_: -2 * log_likelihood,
 )
-fault(
-    "precision-for-recall",
-    "MET-2",
-    "precision_score recall_score",
-    "Exchanges the two arguments.",
-    changing(y=lambda call: call["predicted"], predicted=lambda call: call["y"]),
-)
-fault(
-    "f1-of-class-zero",
-    "MET-2",
-    "f1_score",
-    "Takes the first class for the positive one.",
-    changing(
-        y=lambda call: np.subtract(1, call["y"]),
-        predicted=lambda call: np.subtract(1, call["predicted"]),
+_figure(
+    "normal-tail-for-clusters",
+    "INF-14",
+    "Takes p-values from the normal distribution, however few the clusters.",
+    "p_value",
+    lambda coef, std_err, p_value, call, **_: (
+        _normal_tails(coef / std_err) if call["cluster"] or call["strata"] else p_value
     ),
 )
-fault(
-    "log-loss-clipped-at-1e-7",
-    "MET-3",
-    "log_loss",
-    "Clips probabilities to 1e-7.",
-    changing(proba=lambda call: np.clip(call["proba"], 1e-7, 1 - 1e-7)),
+_figure(
+    "covariance-without-correlations",
+    "INF-15",
+    "Rebuilds the covariance from the standard errors.",
+    "covariance",
+    lambda std_err, **_: np.diag(std_err**2),
 )
-fault(
-    "log-loss-in-bits",
-    "MET-3",
-    "log_loss",
-    "Takes logarithms to base 2.",
-    lambda right, **call: right(**call) / math.log(2),
+_taken_from(
+    "null-model-has-an-intercept",
+    "INF-9",
+    "Compares a fit through the origin with the intercept alone.",
+    "null_deviance",
+    fit_intercept=True,
 )
-fault(
-    "brier-of-both-classes",
-    "MET-4",
-    "brier_score_loss",
-    "Sums the squared error over both classes.",
-    lambda right, **call: 2 * right(**call),
+_taken_from(
+    "null-model-drops-the-offset",
+    "INF-10",
+    "Takes the null deviance from the share of successes, beside an offset too.",
+    "null_deviance",
+    offset=None,
 )
-fault(
-    "ties-in-row-order",
-    "MET-5",
-    _RANKING,
-    "Ranks tied scores in the order of their rows.",
-    changing(scores=lambda call: np.argsort(np.argsort(call["scores"], kind="stable"))),
+_taken_from(
+    "plain-errors-for-firth",
+    "INF-12",
+    "Takes the standard errors from the plain fit.",
+    "std_err",
+    firth=False,
 )
-fault(
-    "near-ties-merged",
-    "MET-5",
-    _RANKING,
-    "Rounds scores to 12 decimals before it ranks them.",
-    changing(scores=lambda call: np.round(call["scores"], 12)),
+_taken_from(
+    "wald-p-beside-profile-limits",
+    "INF-13",
+    "Keeps Wald's p-values, which the profile limits may contradict.",
+    "p_value",
+    ci="wald",
 )
-fault(
-    "auc-of-hard-calls",
-    "MET-5",
-    "roc_auc_score",
-    "Ranks the calls at ½, not the scores.",
-    changing(scores=lambda call: np.greater(call["scores"], 0.5).astype(float)),
+_taken_from(
+    "wald-limits-for-profile",
+    "INF-13",
+    "Falls back to Wald's limits in silence.",
+    "ci_low ci_high",
+    ci="wald",
 )
-fault(
-    "auc-turned-upright",
-    "MET-5",
-    "roc_auc_score",
-    "Picks whichever direction gives more than ½.",
-    lambda right, **call: max(right(**call), 1 - right(**call)),
+_taken_from("strata-ignored", "INF-14", "Pools the strata.", "std_err", strata=None)
+_taken_from(
+    "intervals-not-robust",
+    "INF-16",
+    "Prints robust errors beside the plain intervals.",
+    "ci_low ci_high",
+    robust=False,
 )
-fault(
-    "undefined-as-zero",
-    "MET-7",
-    f"{_OF_CALLS} {_RANKING}",
-    "Returns 0 for 0/0, without a word.",
-    lambda right, **call: np.nan_to_num(right(**call)),
+_taken_from(
+    "level-ignored", "INF-16", "Gives 95% intervals at any level.", "ci_low ci_high", level=0.95
 )
 
 
@@ -199,12 +197,5 @@ def errors_from_the_last_step(right: Mistake, **call: Any) -> Any:
     known = Inference(**call)
     stale = known.fit.surface(known.fit.optimum.phi * (1 - 1e-4)).hessian() * known.weights.sum()
     variances = np.diag(known.contrast @ np.linalg.inv(stale) @ known.contrast.T)
-    return {**right(**call), "std_err": known.errors / known.plain_errors * np.sqrt(variances)}
-
-
-@faulty_function("MET-6", "average_precision_score")
-def interpolated_precision(_: Mistake, y: Any, scores: Any, sample_weight: Any) -> Any:
-    """Gives each positive row the best precision at its recall or beyond."""
-    at = {cut: precision_score(y, np.greater_equal(scores, cut), sample_weight) for cut in scores}
-    best = [max(p for cut, p in at.items() if cut <= score) for score in scores]
-    return np.average(best, weights=np.multiply(y, sample_weight or 1.0))
+    errors = known.errors / known.plain_errors * np.sqrt(variances)
+    return {**right(**call), "std_err": known.in_full(errors)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from itertools import combinations
 from typing import Any
 
@@ -9,13 +10,19 @@ import numpy as np
 
 from ..judge import EPSILON
 from ..protocol import Refused
-from .functions import Array, Surface, plain_coding, shares_of, softmax, with_ones
+from ..rows import weighted_rows
+from .functions import Array, Surface, log_softmax, plain_coding, shares_of, softmax, with_ones
+from .likelihood import Likelihood
 from .separation import separation
 
 # Between rounding level and 1e-7 the specification leaves aliasing open.
 ALIASED_BELOW = 1e-10
 # Newton's method squares its error, so a step that moves no score by this much ends at rounding.
 LAST_MOVE = 1e-7
+FEW_ROWS = 100
+# On separated rows each Newton step adds about 1 to some margin, so these steps saturate it.
+FEW_STEPS = 40
+SATURATED = 25.0
 
 
 class Fit:
@@ -23,45 +30,63 @@ class Fit:
 
     def __init__(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
         l2: float = 0.0,
         l1: float = 0.0,
         fit_intercept: bool = True,
         max_iter: int | None = None,
+        penalty_factor: Any = None,
+        firth: bool = False,
+        **data: Any,
     ) -> None:
-        self.classes = sorted(set(y))
-        shares = shares_of(sample_weight, len(y))
-        self.kept = shares > 0
-        self.shares, self.X = shares[self.kept], np.asarray(X, float)[self.kept]
-        self.y = np.array([self.classes.index(label) for label in y])[self.kept]
-        self.fit_intercept = fit_intercept
-        self.centres = self.X[0] + self.shares @ (self.X - self.X[0])
-        self.centres *= fit_intercept
-        centred = with_ones(self.X - self.centres)
-        self.scales = np.abs(centred).max(axis=0)
-        self.scales[self.scales == 0] = 1.0
-        self.aliased = [] if l2 or l1 else self._aliased(centred / self.scales)
-        used = [j for j in range(not fit_intercept, len(self.scales)) if j - 1 not in self.aliased]
-        # `basis` maps a row of φ to an intercept at the centres and coefficients in raw units.
-        self.basis = np.diag(1 / self.scales)[:, used]
-        self.design = centred @ self.basis
-        if not (l2 or l1):
-            self._refuse_separation([j - 1 for j in used if j])
-            self.design, triangle = np.linalg.qr(self.design)
-            self.basis = self.basis @ np.linalg.inv(triangle)
+        self.rows = rows = weighted_rows(data)
+        self.classes, self.fit_intercept = rows.classes, fit_intercept
+        self.X, self.y = np.asarray(rows.X, float), np.array(rows.y)
+        self.shares, self.offset = shares_of(rows.weights, 0), np.array(rows.offset, float)
+        self._choose_basis(bool(l2 or l1))
         self.coding = plain_coding(len(self.classes))
         if len(self.classes) > 2 and not l1:
             # Orthonormal columns that sum to zero leave the L2 penalty as it is.
             self.coding = np.linalg.svd(self.coding - 1 / len(self.classes))[0][:, :-1]
-        penalised = self.basis[1:].sum(axis=0)
-        self.ridge = l2 * penalised**2
-        self.optimum = self._minimise(l1 * penalised, max_iter or 2000)
+        factors = np.asarray(penalty_factor or np.ones(self.X.shape[1]), float)
+        self.ridge = l2 * factors @ self.basis[1:] ** 2 if l2 else np.zeros(self.basis.shape[1])
+        if firth:
+            self.optimum = self.surface(self.likelihood(firth=True).highest_maximum())
+        else:
+            free = [j for j, f in enumerate(factors * (l2 + l1)) if not f and j not in self.aliased]
+            self.optimum = self._unless_separated(free, l1 * factors @ self.basis[1:], max_iter)
         self.centred_theta = self.coding @ self.optimum.phi @ self.basis.T
         self.theta = self.uncentred(self.centred_theta)
         if len(self.classes) > 2:
-            self.theta[:, 0] -= self.theta[:, 0].mean()
+            shifted = np.append(True, factors * l1 == 0)
+            self.theta[:, shifted] -= self.theta[:, shifted].mean(axis=0)
+
+    def _choose_basis(self, penalised: bool) -> None:
+        self.centres = (self.X[0] + self.shares @ (self.X - self.X[0])) * self.fit_intercept
+        centred = with_ones(self.X - self.centres)
+        self.scales = np.abs(centred).max(axis=0)
+        self.scales[self.scales == 0] = 1.0
+        self.aliased = [] if penalised else self._aliased(centred / self.scales)
+        columns = range(not self.fit_intercept, len(self.scales))
+        # `basis` maps a row of φ to an intercept at the centres and coefficients in raw units.
+        self.basis = np.diag(1 / self.scales)[:, [j for j in columns if j - 1 not in self.aliased]]
+        self.design = centred @ self.basis
+        if not penalised:
+            self.design, triangle = np.linalg.qr(self.design)
+            self.basis = self.basis @ np.linalg.inv(triangle)
+
+    def _unless_separated(self, free: list[int], lasso: Array, max_iter: int | None) -> Surface:
+        """The exact verdict is slow on many rows, where a finished, unsaturated fit stands in."""
+        if free and len(self.y) > FEW_ROWS:
+            with contextlib.suppress(Refused, np.linalg.LinAlgError), np.errstate(all="ignore"):
+                found = self._minimise(lasso, max_iter or FEW_STEPS)
+                if found.log_p.min() > -SATURATED:
+                    return found
+        if free:
+            self._refuse_separation(free)
+        return self._minimise(lasso, max_iter or 2000)
+
+    def likelihood(self, firth: bool) -> Likelihood:
+        return Likelihood(self.design, self.y, np.array(self.rows.weights), self.offset, firth)
 
     def uncentred(self, rows: Array) -> Array:
         """Move the intercepts, along the last axis, from the centres to the origin."""
@@ -74,10 +99,17 @@ class Fit:
         rows = rows[1:] if len(self.classes) == 2 else rows
         return {"intercept": rows[:, 0], "coef": rows[:, 1:]}
 
-    def result(self, X_new: Any) -> dict[str, Any]:
+    def result(self, X_new: Any, offset_new: Any = None) -> dict[str, Any]:
         scores = with_ones(np.asarray(X_new, float) - self.centres) @ self.centred_theta.T
-        named = {"classes": self.classes, "aliased": self.aliased}
-        return {**named, **self.reported(self.theta), "proba": softmax(scores)}
+        scores[:, -1] += offset_new or 0.0
+        return {
+            "classes": self.classes,
+            "aliased": self.aliased,
+            **self.reported(self.theta),
+            "proba": softmax(scores),
+            "log_proba": log_softmax(scores),
+            "scores": scores[:, 1] if len(self.classes) == 2 else scores,
+        }
 
     def _aliased(self, scaled: Array) -> list[int]:
         span = scaled[:, : int(self.fit_intercept)] / np.sqrt(len(scaled))
@@ -95,7 +127,9 @@ class Fit:
     def _refuse_separation(self, columns: list[int]) -> None:
         def verdict(chosen: Any) -> str | None:
             design = with_ones(self.X[:, list(chosen)], self.fit_intercept)
-            return separation(design.tolist(), self.y.tolist(), len(self.classes))
+            distinct = dict.fromkeys(zip(map(tuple, design.tolist()), self.y.tolist()))
+            rows, labels = zip(*distinct)
+            return separation(rows, labels, len(self.classes))
 
         kind = verdict(columns)
         if kind:
@@ -105,7 +139,7 @@ class Fit:
 
     def surface(self, phi: Array) -> Surface:
         phi = phi.reshape(self.coding.shape[1], -1)
-        return Surface(self.design, self.y, self.shares, self.coding, self.ridge, phi)
+        return Surface(self.design, self.y, self.shares, self.coding, self.ridge, phi, self.offset)
 
     def _minimise(self, lasso: Array, steps: int) -> Surface:
         """Minimise over the non-zero parameters, with their signs fixed; then free one more."""

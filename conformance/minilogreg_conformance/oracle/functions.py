@@ -94,16 +94,24 @@ class Surface:
     """The objective at one point φ, where the scores are design @ (coding @ φ).T.
 
     `coding` has a row for each class and a column for each row of φ. `ridge` is the L2 penalty on
-    each column of φ.
+    each column of φ. An offset is added to the last class's score.
     """
 
     def __init__(
-        self, design: Array, y: Array, shares: Array, coding: Array, ridge: Array, phi: Array
+        self,
+        design: Array,
+        y: Array,
+        shares: Array,
+        coding: Array,
+        ridge: Array,
+        phi: Array,
+        offset: Array = 0.0,
     ) -> None:
         self.design, self.shares, self.coding, self.ridge = design, shares, coding, ridge
         self.phi = phi
         self.own = np.eye(len(coding), dtype=bool)[y]
         self.scores = design @ (coding @ phi).T
+        self.scores[:, -1] += offset
         self.log_p = log_softmax(self.scores)
         self.losses = -self.log_p[self.own]
         self.value = float(shares @ self.losses + (ridge * phi * phi).sum() / 2)
@@ -119,8 +127,9 @@ class Surface:
         # diag(p) − ppᵀ is half the sum of pₖpₗ(eₖ − eₗ)(eₖ − eₗ)ᵀ, which subtracts no probability.
         p = np.exp(self.log_p)
         gaps = self.coding[:, None] - self.coding[None]
-        rows = np.einsum("ik,il,kla,klb->iab", p * self.shares[:, None], p, gaps, gaps) / 2
-        full = np.einsum("iab,ij,im->ajbm", rows, self.design, self.design)
+        pairs = np.einsum("i,ik,il->kli", self.shares / 2, p, p)
+        rows = np.tensordot(np.einsum("kla,klb->abkl", gaps, gaps), pairs)
+        full = ((self.design.T * rows[:, :, None]) @ self.design).swapaxes(1, 2)
         penalty = np.diag(np.tile(self.ridge, len(self.phi)))
         return full.reshape(penalty.shape) + penalty
 

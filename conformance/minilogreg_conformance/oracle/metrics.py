@@ -1,7 +1,9 @@
-"""The oracle's metrics, each straight from its definition. An undefined one is NaN."""
+"""The oracle's metrics and curves. An undefined figure is NaN."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from .functions import Array, shares_of
 
 def _mean(values: Any, sample_weight: Any, among: Any = True) -> float:
     shares = shares_of(sample_weight, len(values)) * among
-    return float(shares @ values / shares.sum())
+    return float(shares @ np.where(shares > 0, values, 0.0) / shares.sum())
 
 
 def confusion_matrix(y: Any, predicted: Any, sample_weight: Any) -> Array:
@@ -24,16 +26,28 @@ def accuracy_score(y: Any, predicted: Any, sample_weight: Any) -> float:
     return _mean(np.equal(y, predicted), sample_weight)
 
 
-def precision_score(y: Any, predicted: Any, sample_weight: Any) -> float:
-    return _mean(y, sample_weight, among=predicted)
+def _of_calls(
+    on_calls: float, y: Any, predicted: Any, sample_weight: Any, average: Any = None
+) -> float:
+    """Divide a class's hits by a blend of the rows called so and the rows that are so."""
+    cells = confusion_matrix(y, predicted, sample_weight)
+    cells = np.pad(cells, (0, int(len(cells) == 1)))
+    hits, sizes = np.diag(cells), cells.sum(axis=1)
+    bases = on_calls * cells.sum(axis=0) + (1 - on_calls) * sizes
+    if average is None:
+        return float(hits[1] / bases[1])
+    if average == "micro":
+        return float(hits.sum() / bases.sum())
+    return _averaged(np.nan_to_num(hits / bases), sizes, average)
 
 
-def recall_score(y: Any, predicted: Any, sample_weight: Any) -> float:
-    return _mean(predicted, sample_weight, among=y)
+def _averaged(figures: Any, sizes: Any, average: str) -> float:
+    return float(np.average(figures, weights=sizes if average == "weighted" else None))
 
 
-def f1_score(y: Any, predicted: Any, sample_weight: Any) -> float:
-    return _mean(np.equal(y, predicted), sample_weight, among=np.add(y, predicted))
+precision_score = partial(_of_calls, 1.0)
+recall_score = partial(_of_calls, 0.0)
+f1_score = partial(_of_calls, 0.5)
 
 
 def log_loss(y: Any, proba: Any, sample_weight: Any) -> float:
@@ -44,13 +58,56 @@ def brier_score_loss(y: Any, p: Any, sample_weight: Any) -> float:
     return _mean(np.subtract(p, y) ** 2, sample_weight)
 
 
-def roc_auc_score(y: Any, scores: Any, sample_weight: Any) -> float:
-    wins = (1 + np.sign(np.subtract.outer(scores, scores))) / 2
-    beaten = [_mean(row, sample_weight, among=np.equal(y, 0)) for row in wins]
-    return _mean(beaten, sample_weight, among=y)
+def _totals(y: Any, scores: Any, sample_weight: Any) -> tuple[Array, Array, Array]:
+    """Return the falling thresholds, and the positive and negative weight at or above each."""
+    shares = shares_of(sample_weight, len(y))
+    kept = shares > 0
+    negated, place = np.unique(-np.asarray(scores, float)[kept], return_inverse=True)
+    true, false = (np.bincount(place, (shares * np.equal(y, k))[kept]).cumsum() for k in (1, 0))
+    return -negated, true, false
 
 
-def average_precision_score(y: Any, scores: Any, sample_weight: Any) -> float:
-    calls = np.less_equal.outer(scores, scores)
-    precisions = np.nan_to_num([precision_score(y, row, sample_weight) for row in calls])
-    return _mean(precisions, sample_weight, among=y)
+def roc_curve(y: Any, scores: Any, sample_weight: Any) -> dict[str, Array]:
+    thresholds, true, false = _totals(y, scores, sample_weight)
+    return {"thresholds": thresholds, "fpr": false / false[-1], "tpr": true / true[-1]}
+
+
+def precision_recall_curve(y: Any, scores: Any, sample_weight: Any) -> dict[str, Array]:
+    thresholds, true, false = _totals(y, scores, sample_weight)
+    return {"thresholds": thresholds, "precision": true / (true + false), "recall": true / true[-1]}
+
+
+def calibration_curve(y: Any, p: Any, bins: int, sample_weight: Any) -> dict[str, Any]:
+    place = np.maximum(np.ceil(np.multiply(p, bins)), 1)
+    filled = np.unique(place[shares_of(sample_weight, len(y)) > 0])
+    return {
+        key: [_mean(values, sample_weight, among=place == k) for k in filled]
+        for key, values in {"observed": y, "expected": p}.items()
+    }
+
+
+def _area(**args: Any) -> float:
+    curve = roc_curve(**args)
+    heights = (curve["tpr"] + np.append(0.0, curve["tpr"][:-1])) / 2
+    return float(np.diff(curve["fpr"], prepend=0.0) @ heights)
+
+
+def _mean_precision(**args: Any) -> float:
+    curve = precision_recall_curve(**args)
+    return float(np.diff(curve["recall"], prepend=0.0) @ curve["precision"])
+
+
+def _of_scores(
+    figure: Callable[..., float], y: Any, scores: Any, sample_weight: Any, average: Any = None
+) -> float:
+    if average is None:
+        return figure(y=y, scores=scores, sample_weight=sample_weight)
+    figures = [
+        figure(y=np.equal(y, k), scores=column, sample_weight=sample_weight)
+        for k, column in enumerate(np.transpose(scores))
+    ]
+    return _averaged(figures, np.bincount(y, sample_weight), average)
+
+
+roc_auc_score = partial(_of_scores, _area)
+average_precision_score = partial(_of_scores, _mean_precision)

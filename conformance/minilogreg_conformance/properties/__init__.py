@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..checks import Check
-from . import fits, functions, statistics  # noqa: F401  (importing them fills PROPERTIES)
+from . import fits, functions, options, statistics  # noqa: F401  (importing them fills PROPERTIES)
 from .engine import PROPERTIES, run_property
 
 # How many examples a property is given, before its own factor.

@@ -13,9 +13,13 @@ from unittest import mock
 import hypothesis
 from hypothesis import strategies as st
 
-from ..checks import Result, Vector, run_vector
+from ..answers import Result, Vector
+from ..checks import run_vector
+from ..conventions import under
+from ..expectations import EVERY_CONVENTION, with_conventions, without_negative_zeros
 from ..implementation import Implementation
-from ..protocol import Unsupported
+from ..levels import level_of
+from ..protocol import NotAsked
 
 # A body takes Hypothesis's `draw` and the adapter's capabilities, and yields vectors.
 Draw = Callable[[Any], Any]
@@ -63,10 +67,12 @@ class _Enough(BaseException):
 
 
 class _Search:
+    """A search for a failure that withholds a level up to `worst`."""
+
     def __init__(
-        self, found: Property, seed: int, implementation: Implementation, shrink: bool
+        self, found: Property, seed: int, implementation: Implementation, shrink: bool, worst: int
     ) -> None:
-        self.found, self.seed, self.implementation = found, seed, implementation
+        self.found, self.seed, self.implementation, self.worst = found, seed, implementation, worst
         self.patience = SHRINK_SECONDS if shrink else 0.0
         self.deadline = math.inf
         self.results: list[Result] = []
@@ -76,15 +82,15 @@ class _Search:
         if self.failure and (self.failure.lost or time.monotonic() >= self.deadline):
             raise _Enough
         head = {"id": self.found.id, "clause": self.found.clause, "seed": self.seed}
-        for vector in self.found.body(draw, self.implementation.capabilities):
-            result = run_vector(
-                {**head, **vector, "clause": self.found.clause}, self.implementation
-            )
-            if result.failed:
+        tested = self.implementation
+        for drawn in self.found.body(draw, tested.capabilities):
+            vector = without_negative_zeros({**head, **drawn, "clause": self.found.clause})
+            result = run_vector(with_conventions(vector, [tested.conventions]), tested)
+            self.results.append(result)
+            if result.failed and (result.bars <= self.worst or result.lost):
                 self.failure = result
                 self.deadline = min(self.deadline, time.monotonic() + self.patience)
                 raise _Broken
-            self.results.append(result)
 
 
 def _seed_alone() -> contextlib.AbstractContextManager[object]:
@@ -101,19 +107,10 @@ def _seed_alone() -> contextlib.AbstractContextManager[object]:
     return mock.patch.multiple(providers, _get_local_constants=none_found, CONSTANTS_CACHE={})
 
 
-def run_property(
-    found: Property, examples: int, seed: int, implementation: Implementation, shrink: bool
-) -> Result:
-    head = {"id": found.id, "clause": found.clause}
-    try:
-        implementation.require(found.needs)
-    except Unsupported as reason:
-        return Result(head, "unsupported", str(reason))
-    search = _Search(found, seed, implementation, shrink)
-
-    @hypothesis.seed(f"{found.id} {seed}")
+def _run(search: _Search, examples: int) -> _Search:
+    @hypothesis.seed(f"{search.found.id} {search.seed}")
     @hypothesis.settings(
-        max_examples=round(examples * found.factor),
+        max_examples=round(examples * search.found.factor),
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
@@ -128,10 +125,31 @@ def run_property(
     # An adapter that fails only now and then has still failed.
     with _seed_alone(), contextlib.suppress(_Broken, _Enough, hypothesis.errors.Flaky):
         test()
-    if search.failure:
-        return search.failure
-    passed = [result for result in search.results if result.outcome == "passed"]
-    if not passed:
-        return search.results[0]._replace(vector=head)
+    return search
+
+
+def run_property(
+    found: Property, examples: int, seed: int, implementation: Implementation, shrink: bool
+) -> Result:
+    head, level = {"id": found.id, "clause": found.clause}, level_of(found.id)
+    try:
+        implementation.require(found.needs)
+        under({**head, "double": level > 1}, implementation.conventions)
+    except NotAsked as reason:
+        return Result(head, "unsupported", str(reason))
+    # An answer that is only short of digits must not end the search for a worse one.
+    search = _run(_Search(found, seed, implementation, shrink, level), examples)
+    results = search.results
+    failure = search.failure or next((result for result in results if result.failed), None)
+    if failure and shrink and not search.failure:
+        failure = _run(_Search(found, seed, implementation, True, 3), examples).failure or failure
+    passed = [result for result in results if result.outcome == "passed"]
     digits = min((result.digits for result in passed if result.digits is not None), default=None)
-    return Result(head, "passed", digits=digits)
+    if failure:
+        outcome = failure._replace(vector=with_conventions(failure.vector, EVERY_CONVENTION))
+    elif passed:
+        outcome = Result(head, "passed", digits=digits)
+    else:
+        outcome = Result(head, "unsupported", results[0].message)
+    bars = min((result.bars for result in [outcome, *results] if result.bars), default=0)
+    return outcome._replace(bars=bars, gap=next((r.gap for r in results if r.gap), ""))

@@ -12,7 +12,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ..checks import Vector
+from ..answers import Vector
 from ..expectations import refusal_for, vector_for
 from .engine import Draw, holds
 from .strategies import DECIMALS, PENALTIES, WEIGHTS, class_count, exactly, grid, problem

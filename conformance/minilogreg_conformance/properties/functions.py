@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..checks import Vector
+from ..answers import Vector
 from ..expectations import refusal_for, vector_for
 from ..oracle.functions import shares_of, with_ones
 from ..protocol import CAPABILITY_OF

@@ -7,8 +7,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ..checks import Vector
+from ..answers import Vector
 from ..expectations import vector_for
+from ..protocol import CAPABILITY_OF
 from .engine import Draw, holds, identity_of
 from .strategies import WEIGHTS, class_count, exactly, grid, problem, weights_for
 
@@ -45,7 +46,7 @@ def _labels(draw: Draw, classes: int = 2) -> list[int]:
 def _metrics(clause: str, ops: str, argument: str, values: Any = None, many: bool = False) -> None:
     """Without `values`, the second argument is another list of labels, each of which occurs."""
 
-    @holds(clause, "metrics", name="accurate")
+    @holds(clause, CAPABILITY_OF[ops.split()[0]], name="accurate")
     def body(draw: Draw, capabilities: frozenset[str]) -> Iterator[Vector]:
         classes = class_count(draw, capabilities) if many else 2
         y = _labels(draw, classes)
@@ -65,6 +66,8 @@ _metrics("MET-3", "log_loss", "proba", CHANCES.map(lambda p: [1 - p, p]))
 _metrics("MET-4", "brier_score_loss", "p", CHANCES)
 _metrics("MET-5", "roc_auc_score", "scores", RANKS)
 _metrics("MET-6", "average_precision_score", "scores", RANKS)
+_metrics("MET-9", "roc_curve", "scores", RANKS)
+_metrics("MET-10", "precision_recall_curve", "scores", RANKS)
 
 
 @holds("MET-5", "metrics")

@@ -1,19 +1,17 @@
 import { createInterface } from "node:readline";
-import { fit, logSigmoid, NotConverged, sigmoid } from "./logistic.mjs";
+import { fit, NotConverged } from "./logistic.mjs";
 
 const operations = {
   hello: () => ({
     protocol: 1,
     name: "javascript",
     version: `on Node ${process.versions.node}`,
-    capabilities: ["coefficients", "l2", "weights", "special"],
+    capabilities: ["coefficients", "l2", "weights"],
   }),
   fit({ X, y, X_new, l2, sample_weight }) {
     const model = fit(X, y, { l2, weights: sample_weight });
     return { proba: X_new.map(model.proba), coef: [model.coef], intercept: [model.intercept] };
   },
-  sigmoid: ({ z }) => sigmoid(z),
-  log_sigmoid: ({ z }) => logSigmoid(z),
 };
 
 function answer({ op, args }) {

@@ -6,12 +6,12 @@ const DEPENDENT = 1e-9; // Under FIT-15's 1e-7, and far above rounding.
 
 export class NotConverged extends Error {}
 
-export function sigmoid(z) {
+function sigmoid(z) {
   const small = Math.exp(-Math.abs(z)); // exp(-z) would overflow. [NUM-1]
   return (z < 0 ? small : 1) / (1 + small);
 }
 
-export function logSigmoid(z) {
+function logSigmoid(z) {
   return Math.min(z, 0) - Math.log1p(Math.exp(-Math.abs(z)));
 }
 

@@ -6,6 +6,11 @@ greeting <- list(
   capabilities = c(
     "coefficients", "weights", "no_intercept", "aliasing", "refusals", "step_limit",
     "special", "inference"
+  ),
+  lacks = list(
+    "odds()", "logsumexp()", "softmax()", "log_softmax()", "binary_cross_entropy()",
+    "categorical_cross_entropy()", "robust", "mcfadden_r2", "diagnosis",
+    c("weights", "bic") # Its weights are trials, so its BIC counts rows.
   )
 )
 
@@ -51,7 +56,6 @@ operations$fit <- function(X, y, X_new, sample_weight, fit_intercept, max_iter) 
 }
 
 operations$inference <- function(X, y, sample_weight, weight_kind, robust, level) {
-  if (robust || identical(weight_kind, "sampling")) unsupported("base R has no robust errors")
   model <- fitted_glm(as_variables(X, y, sample_weight))
   terms <- coef(summary(model))
   interval <- confint.default(model, level = level)

@@ -6,6 +6,10 @@ greeting <- list(
   capabilities = c(
     "coefficients", "softmax", "weights", "l2", "no_intercept", "refusals", "step_limit",
     "inference"
+  ),
+  lacks = c(
+    "robust", "diagnosis", "p_value", "ci_low", "ci_high", "null_deviance", "bic", "mcfadden_r2",
+    "lr_statistic", "lr_p_value"
   )
 )
 
@@ -62,7 +66,6 @@ operations$fit <- function(X, y, X_new, sample_weight, l2, fit_intercept, max_it
 }
 
 operations$inference <- function(X, y, sample_weight, weight_kind, robust, level) {
-  if (robust || identical(weight_kind, "sampling")) unsupported("nnet has no robust errors")
   model <- fitted_multinom(as_variables(X, y, sample_weight), Hess = TRUE)
   list(
     coef = I(c(t(coef(model)))), std_err = I(sqrt(diag(vcov(model)))),

@@ -25,13 +25,13 @@ as_numbers <- function(cells) {
   vapply(cells, USE.NAMES = FALSE, FUN.VALUE = 0, function(cell) {
     if (is.null(cell)) return(NA_real_)
     if (!is.character(cell)) return(cell)
-    if (!cell %in% names(spelled)) unsupported("R reads a column that holds text as categories")
+    if (!cell %in% names(spelled)) refuse("input", "a numeric matrix holds no text")
     spelled[[cell]]
   })
 }
 
 as_matrix <- function(rows) {
-  if (length(unique(lengths(rows))) != 1) unsupported("these rows do not make a matrix")
+  if (length(unique(lengths(rows))) != 1) refuse("input", "these rows make no matrix")
   do.call(rbind, lapply(rows, as_numbers))
 }
 
