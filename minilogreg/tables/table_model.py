@@ -70,6 +70,7 @@ class TableModel(TableSettings):
     encoding_: Encoding
     estimator_: LogisticRegression
     response_: Encoding | None = None  # unless the response is just a column of classes
+    separated_: Sequence[int] = ()  # the places of the rows in which a class is ruled out
     rows_: RowAccount | None = None
     penalty_choice_: PenaltyChoice | None = None
     _data: TableTraining | None = None
@@ -139,6 +140,7 @@ class TableModel(TableSettings):
             from .separated import mark_unscored_levels
 
             mark_unscored_levels(data, fitted.separated_rows_)
+            self.separated_ = data.account.places_of_kept(fitted.separated_rows_)
         self.estimator_, self.response_ = fitted, data.response
         self.classes_, self.encoding_ = data.target.levels, data.encoding
         self.penalty_choice_, self._data = choice, data
@@ -160,12 +162,6 @@ class TableModel(TableSettings):
         self.encoding_, self.estimator_, self._fingerprint = encoding, estimator, fingerprint
         self.classes_ = list(estimator.classes_ if classes is None else classes)
         return self
-
-    @property
-    def separated_(self) -> list[int]:
-        """The lines, or the records' positions, in which infinite terms rule out a class."""
-        rows = getattr(self.estimator_, "separated_rows_", ())
-        return self.training_set().account.places_of_kept(rows) if rows else []
 
     def require_portable(self) -> None:
         """Refuse a model whose rule for the rows that get no score is not one of single levels."""

@@ -240,15 +240,22 @@ class _ColumnTyping:
         for row in sorted(faults):
             raise InputError(f"{account.place_of_kept(row)}: {faults[row]}; correct it")
         if "trials" in roles.of and trials and max(y) <= 1 < max(trials) and any(k % 1 for k in y):
-            p, n = (f"`{name}`" for name in roles.outcome)
-            raise InputError(
-                f"column {quote_cell(roles.outcome[0])} looks like shares, not numbers of "
-                "successes; in place of the target and the trials, set "
-                + as_settings(formula=f"cbind({p}*{n}, (1 - {p})*{n}) ~ .")
-            )
+            raise InputError(self._shares_message())
         rows = account.kept(range(len(self.table)))
         self._responses = dict(zip(rows, zip(y, trials or repeat(None))))
         account.leave_out((i for i, n in zip(rows, trials or ()) if not n), "no trials")
+
+    def _shares_message(self) -> str:
+        roles, formula = self.roles, self.settings.formula
+        p, n, *features = (f"`{name}`" for name in (*roles.outcome, *roles.asked))
+        right = " + ".join(features) if roles.named and features else "."
+        right = formula.partition("~")[2].strip() if formula else right
+        return with_way_on(
+            f"column {quote_cell(roles.outcome[0])} looks like shares, not numbers of successes; "
+            "multiply it by the trials",
+            formula=f"cbind({p}*{n}, (1 - {p})*{n}) ~ {right}",
+            **dict.fromkeys(["target", "trials", "features"]),
+        )
 
     def _read_weights(self) -> None:
         for role in self.roles.of.keys() & {"counts", "weights"}:
