@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from firth_search import SHAPES, Case
 from oracles import simulate
 from scipy import optimize, special, stats
 
@@ -94,3 +95,72 @@ def test_firth_on_many_rows_solves_the_modified_score_equations():
     covariance = np.linalg.inv(A.T @ (A * v[:, None]))
     leverage = v * ((A @ covariance) * A).sum(axis=1)
     assert np.abs(A @ covariance @ A.T @ (y - p + leverage * (0.5 - p))).max() <= PROMISE
+
+
+def coefficients(model):
+    return [*model.intercept_, *model.coef_[0]]
+
+
+def test_the_higher_of_two_maxima():
+    x, labels = [1, 1, 11, 0, 1, 8, 0, 1, 2, 1, 1, 0, 2, 1, 4], np.isin(range(15), [3, 10, 11])
+    A = sm.add_constant(np.array(x, float))
+    ends = [
+        -optimize.minimize(lambda theta: -log_likelihood(theta, A, labels, True), start).fun
+        for start in ([-1, 0], [1, -3])
+    ]
+    assert ends[0] < ends[1] - 0.1
+    for start in (None, mlr.LogisticRegression(l2=100).fit(A[:, 1:], labels)):
+        model = mlr.LogisticRegression(firth=True).fit(A[:, 1:], labels, start=start)
+        assert log_likelihood(coefficients(model), A, labels, True) == pytest.approx(ends[1])
+
+
+# In these, one climb from θ = 0 ends on a lower maximum.
+DECEPTIVE = [("skewed", seed) for seed in (72, 112, 197, 250, 289, 500, 509, 526)] + [
+    (shape, seed, 40, 5)
+    for shape, seed in [("far rows", 80), ("rare flags", 22), ("offset", 119), ("trials", 116)]
+]
+
+
+@pytest.mark.parametrize("draw", DECEPTIVE + [(s, i) for s in SHAPES for i in range(3)], ids=str)
+def test_no_search_finds_a_higher_maximum(draw):
+    case = Case(*draw)
+    model = mlr.LogisticRegression(firth=True).fit(**case.arguments)
+    assert case.value(coefficients(model))[0] >= case.highest(starts=60) - 1e-9
+
+
+@pytest.mark.parametrize("draw", [("skewed", 112), ("skewed", 250), ("separated", 0)], ids=str)
+def test_profile_figures_are_those_of_the_highest_branch(draw):
+    case = Case(*draw)
+    terms = mlr.LogisticRegression(firth=True).fit(**case.arguments).summary(ci="profile").terms
+    values, places = case.search()
+    top, quantile = values.max(), stats.chi2.ppf(0.95, 1)
+    for j, (term, inside) in enumerate(zip(terms, places[2 * (top - values) < quantile].T)):
+        assert term.ci_low < inside.min() <= inside.max() < term.ci_high
+        falls = [2 * (top - case.highest((j, c))) for c in (term.ci_low, term.ci_high, 0)]
+        assert falls == pytest.approx([quantile, quantile, stats.chi2.isf(term.p_value, 1)])
+
+
+@pytest.mark.parametrize("code", [1e4, 99_999_999])
+def test_many_rows_with_a_missing_code_do_not_hold_a_slope_at_zero(code):
+    near, labels = simulate(3, 3000, 2, strength=3)
+    rest = mlr.LogisticRegression(firth=True).fit(near, labels)
+    rows = np.r_[near, np.c_[np.full(30, code), near[:30, 1]]]
+    labels = np.r_[labels, np.full(30, rest.coef_[0][0] > 0)]
+    model = mlr.LogisticRegression(firth=True, solver="newton").fit(rows, labels)
+    assert coefficients(model) == pytest.approx(coefficients(rest), abs=1e-7)
+
+
+def test_profile_p_values_are_likelihood_ratio_tests():
+    summary = mlr.LogisticRegression().fit(X, y).summary(ci="profile")
+    full = sm.Logit(y, A).fit(disp=0).llf
+    falls = [2 * (full - sm.Logit(y, np.delete(A, j, 1)).fit(disp=0).llf) for j in range(4)]
+    assert column(summary, "p_value") == pytest.approx(stats.chi2.sf(falls, 1), rel=1e-6)
+    assert "likelihood-ratio p-values" in str(summary)
+
+
+def test_a_p_value_agrees_with_its_interval_where_walds_does_not():
+    model = mlr.LogisticRegression(firth=True).fit([[0], [1], [1]], [0, 0, 1], [20, 14, 6])
+    term = model.summary("counts", ci="profile").terms[1]
+    assert term.p_value < 0.05 < model.summary("counts").terms[1].p_value
+    edge = model.summary("counts", ci="profile", level=1 - term.p_value).terms[1]
+    assert edge.ci_low == pytest.approx(0, abs=1e-7)

@@ -55,7 +55,7 @@ def optimum_of(problem: Problem, settings: Settings, start: Model | None) -> Fit
         problem = problem_of(problem.training, settings, standard=False).only(problem.used)
     theta = problem.theta_of(*start) if start and settings.tol else None
     if settings.firth and settings.tol:
-        return _highest_maximum(problem, settings)
+        return _highest_maximum(problem, settings, theta)
     return follow_routes(problem, settings, theta)
 
 
@@ -98,12 +98,18 @@ def _look_on_even_ground(problem: Problem) -> None:
                 return
 
 
-def _highest_maximum(problem: Problem, settings: Settings) -> Fit:
-    """Return Firth's fit from zero, or that from the plain likelihood's side if it is better."""
-    fit = follow_routes(problem, settings)
-    plain = follow_routes(fit.problem, Settings(solver="newton", tol=None, max_iter=60))
-    rival = follow_routes(fit.problem, settings, plain.theta)
-    return rival if rival.history[-1] < fit.history[-1] - 1e-9 else fit
+def _highest_maximum(problem: Problem, settings: Settings, theta: Vector | None) -> Fit:
+    """Return Firth's fit: at the first maximum that it climbs, or a higher one found from there."""
+    from .firth import FirthLoss, maxima
+
+    fit = follow_routes(problem, settings, theta)
+    if fit.reason != "converged":
+        return fit
+    with objective_in(fit.problem, fit.digits) as plain:
+        f = FirthLoss(plain, problem.total_weight)
+        theta = maxima(f, Point(f, fit.theta))[0].theta
+    problem = fit.problem
+    return fit if theta is fit.theta else follow_routes(problem, settings, theta, Basis(problem))
 
 
 def _refusal(problem: Problem, verdict: Separated) -> SeparationError:

@@ -15,13 +15,14 @@ from ..reference import (
     Point,
     Vector,
     by_elimination,
+    minimise,
 )
 from .hessians import HessianProduct, Hessians, Jacobi, is_wide
 from .objective import ElasticNetLoss
 from .problem import Problem
 from .sampling import SampledLBFGS, sample_start
 from .steps import LBFGS, Lasso, Persistent, Watched
-from .training import Settings
+from .training import LOOSEST_TOL, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,10 +96,17 @@ def _newton_or_lasso(leg: Leg, hessians: Hessians) -> tuple[Newton, Point]:
 def _firth(leg: Leg) -> tuple[Newton, Point]:
     from .firth import FirthLoss, FirthSteps
 
-    f = FirthLoss(leg.f, leg.problem.total_weight)
-    return _watched(FirthSteps(f), leg), Point(
-        f, list(map(leg.f.number, leg.theta or [0] * f.size))
-    )
+    f, theta = FirthLoss(leg.f, leg.problem.total_weight), leg.theta
+    if (
+        not theta
+        and leg.f.number is float
+        and leg.f.X.is_dense
+        and _saves_passes(leg.problem, leg.settings)
+    ):
+        # With many rows the plain fit is near, and its steps need no leverages.
+        plain = minimise(*_sampled_lbfgs(leg), LOOSEST_TOL, leg.settings.max_iter)
+        theta = plain.theta if plain.converged else None
+    return _watched(FirthSteps(f), leg), Point(f, list(map(leg.f.number, theta or [0] * f.size)))
 
 
 def _precise(leg: Leg) -> tuple[Newton, Point]:

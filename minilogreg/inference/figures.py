@@ -33,7 +33,7 @@ _NOTES = {
     "independent": "The rows are taken as independent. If they were sampled in clusters, the "
     "standard errors are too small.",
     "surveyed": "With clusters or strata there is no AIC, BIC or likelihood-ratio test.",
-    "firth": "Firth's method. Its penalty is left out of any likelihood figure.",
+    "firth": "Firth's method. The log-likelihood, deviance, AIC and BIC leave its penalty out.",
     "fractional": "Some counts are not whole numbers. The tests take their sum as the sample size.",
     "soft": "Some successes or trials are not whole numbers, so there is no log-likelihood, AIC or "
     "BIC. Model-based errors take them to vary as counts do; robust ones do not.",
@@ -151,14 +151,16 @@ class Inference:
         roots = uncentred(self.covariance.roots, self.fit.problem.centres)
         errors, z = list(map(norm, roots)), critical_value(summary.level, self.df)
         reaches = [(-z * error, z * error) for error in errors]
+        p_values: Vector = []
         if ci == "profile":
-            from .profile import profile_limits
+            from .profile import profile_figures
 
             firth = self.estimates.settings.firth
-            reaches = profile_limits(self.fit, self.covariance.digits, firth, errors, z)
-        for key, root, reach in zip(self.covariance.roots, roots, reaches):
+            reaches, p_values = profile_figures(self.fit, self.covariance.digits, firth, errors, z)
+        for i, (key, root, reach) in enumerate(zip(self.covariance.roots, roots, reaches)):
             if key not in self.statuses:
                 terms[key].set_uncertainty(root, reach, self.df)
+                terms[key].p_value = p_values[i] if p_values else terms[key].p_value
         summary.errors = "robust (HC0)" if self.sampling else "model-based"
         summary.errors = summary.errors if self.df is None else "design-based"
         summary.ci, summary.design_df = ci, self.df

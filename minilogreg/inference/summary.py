@@ -195,7 +195,7 @@ class Summary:
                 f"p {_cell('p_value', self.lr_p_value)}"
             )
         if self.errors:
-            kind = "Wald" if self.ci == "wald" else "profile-likelihood"
+            kind = "Wald" if self.ci == "wald" else "likelihood-ratio p-values; profile-likelihood"
             on = "" if self.design_df is None else f", with t on {self.design_df:,.10g} df"
             lines.append(f"{self.errors} standard errors{on}; {kind} intervals for the odds ratios")
         return "\n".join(filter(None, lines))
