@@ -152,6 +152,15 @@ def test_awkward_data_are_fitted_right_or_refused(seed):
         assert_exact(X[:, 1:], y, l2=1e-2)  # which is the remedy that it gives
 
 
+def test_an_optimum_that_floats_cannot_hold_is_refused():
+    X, y = simulate(1, 30, 2)
+    X[:, 1] = X[:, 0] + 1e-5 * X[:, 1]
+    # The two slopes are large and opposite, and in these far rows they must cancel exactly.
+    X[:2], y[:2] = 1e6, (0, 1)
+    with pytest.raises(ConvergenceError, match="nearly repeat"):
+        LogisticRegression().fit(X, y)
+
+
 def test_separated_rows_are_refused():
     with pytest.raises(SeparationError, match=r"^the classes are completely .* l2$") as caught:
         LogisticRegression().fit([[0], [1], [2]], [0, 1, 1])
