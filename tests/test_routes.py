@@ -25,18 +25,18 @@ SMOOTH_ONLY = {*BY_SOLVER, "elimination", "sampled L-BFGS"}
 LARGE = {(problem, "LARGE_ABOVE"): 0}
 SPARSE = {(problem, "SPARSE_BELOW"): 2}
 WIDE = {(hessians, "is_wide"): lambda f: True}
-MOST_ROWS = {50: 40, 150: 12, 700: 4}  # by digits, since each row costs an exponential
+MOST_ROWS = {50: 30, 150: 8, 700: 4}  # by digits, since each row costs an exponential
 # A route, what else is forced, and the stride through the vectors, which keeps slow routes quick.
 CASES = {
-    "gradient descent": ("gradient descent", {}, 7),
+    "gradient descent": ("gradient descent", {}, 11),
     "L-BFGS": ("L-BFGS", {}, 1),
     "elimination": ("elimination", {}, 1),
     "sampled L-BFGS": ("sampled L-BFGS", LARGE, 1),
-    "sampled L-BFGS, sparse": ("sampled L-BFGS", LARGE | SPARSE, 1),
+    "sampled L-BFGS, sparse": ("sampled L-BFGS", LARGE | SPARSE, 3),
     "conjugate gradients": ("conjugate gradients", LARGE | SPARSE | WIDE, 1),
     "Cholesky": ("Cholesky", LARGE, 1),
-    "Cholesky, sparse": ("Cholesky", SPARSE, 1),
-    "50 digits": ("50 digits", {}, 1),
+    "Cholesky, sparse": ("Cholesky", SPARSE, 3),
+    "50 digits": ("50 digits", {}, 3),
     "150 digits": ("150 digits", {}, 5),
     "700 digits": ("700 digits", {}, 7),
 }

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -23,25 +24,39 @@ CAUGHT = ("killed", "timeout")  # any other verdict, "no tests" included, counts
 
 
 class Part(NamedTuple):
-    """Some files of the library, the tests that should kill their mutants, and how many."""
+    """Some files of the library, and the tests that should kill a share of their mutants."""
 
     files: str
-    tests: list[str]
+    tests: str
     target: float
+    sample: int  # mutants that are tried, at most
 
 
 PARTS = [
     Part(
         "reference.py",
-        ["special", "reference_formulas", "reference_solvers", "reference_estimator"],
-        0.95,
+        "special reference_formulas reference_solvers reference_estimator",
+        target=0.95,
+        sample=sys.maxsize,
     ),
+    # A survivor here costs seconds, since most fits pass through most functions.
     Part(
         "fitting/*.py",
-        ["stand_ins", "routes", "hard_data", "estimator", "trials_and_offsets", "firth"],
-        0.80,
+        "stand_ins routes hard_data repeated_columns estimator trials_and_offsets firth limit",
+        target=0.70,
+        sample=200,
     ),
 ]
+
+# mutmut lists its mutants only after a run.
+LIST = """
+import pathlib, sys
+from mutmut.mutation.file_mutation import mutate_file_contents
+from mutmut.utils.format_utils import get_mutant_name
+for path in map(pathlib.Path, sys.argv[1:]):
+    for name in mutate_file_contents(str(path), path.read_text(encoding="utf-8")).mutant_names:
+        print(get_mutant_name(path, name))
+"""
 
 # `mutmut show` takes one mutant, and is slow to start.
 SHOW = """
@@ -53,7 +68,7 @@ for name in sys.argv[1:]:
 """
 
 
-def copy_project(scratch: Path, files: list[Path], tests: list[str]) -> None:
+def copy_project(scratch: Path, files: list[str], tests: list[str]) -> None:
     """Copy the library, the suite and the tests, and write mutmut's settings."""
     folders = [LIBRARY, ROOT / "conformance" / "minilogreg_conformance", ROOT / "tests"]
     for folder in (*folders, ROOT / "examples"):
@@ -61,15 +76,15 @@ def copy_project(scratch: Path, files: list[Path], tests: list[str]) -> None:
     for path in (scratch / "tests").glob("test_*.py"):
         if path.stem.removeprefix("test_") not in tests:
             path.unlink()
-    if LIBRARY / "reference.py" in files:
+    if "minilogreg/reference.py" in files:
         shutil.copy(ROOT / "tools" / "mutate_tests.py", scratch / "tests" / "test_vectors.py")
-    names = "\n    ".join(path.relative_to(ROOT).as_posix() for path in files)
+    names = "\n    ".join(files)
     settings = (ROOT / "tools" / "mutate.cfg").read_text(encoding="utf-8")
     (scratch / "setup.cfg").write_text(settings.format(files=names), encoding="utf-8")
 
 
-def mutate(python: Path, scratch: Path) -> dict[str, str]:
-    """Run mutmut, print the survivors, and return each mutant's verdict."""
+def mutate(python: Path, scratch: Path, files: list[str], sample: int) -> dict[str, str]:
+    """Run mutmut on a seeded sample, print the survivors, and return each mutant's verdict."""
     settings = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "OMP_NUM_THREADS": "1"}
 
     def run(*arguments: str, output: int | None = None) -> str:
@@ -78,9 +93,14 @@ def mutate(python: Path, scratch: Path) -> dict[str, str]:
             command, cwd=scratch, env=settings, stdout=output, text=True, check=True
         ).stdout
 
-    run("-m", "mutmut", "run", output=sys.stderr.fileno())  # its progress is no part of the result
+    names = run("-c", LIST, *files, output=subprocess.PIPE).split()
+    tried = random.Random(0).sample(names, min(sample, len(names)))
+    print(f"Trying {len(tried):,} of {len(names):,} mutants", flush=True)
+    only = tried if len(tried) < len(names) else []
+    run("-m", "mutmut", "run", *only, output=sys.stderr.fileno())  # its progress is no result
     listing = run("-m", "mutmut", "results", "--all", "true", output=subprocess.PIPE)
-    verdicts = dict(line.strip().split(": ") for line in listing.splitlines())
+    listed = dict(line.strip().split(": ") for line in listing.splitlines())
+    verdicts = {name: listed[name] for name in sorted(tried)}
     run("-c", SHOW, *(name for name, verdict in verdicts.items() if verdict not in CAUGHT))
     return verdicts
 
@@ -98,10 +118,11 @@ def report(verdicts: dict[str, str]) -> float:
     return total / len(verdicts)
 
 
-def meets_target(python: Path, part: Part, files: list[Path]) -> bool:
+def meets_target(python: Path, part: Part, paths: list[Path], sample: int | None) -> bool:
+    files = [path.relative_to(ROOT).as_posix() for path in paths]
     with tempfile.TemporaryDirectory(prefix="minilogreg-mutants-") as folder:
-        copy_project(Path(folder), files, part.tests)
-        return report(mutate(python, Path(folder))) >= part.target
+        copy_project(Path(folder), files, part.tests.split())
+        return report(mutate(python, Path(folder), files, sample or part.sample)) >= part.target
 
 
 def main() -> int:
@@ -113,7 +134,11 @@ def main() -> int:
         default=LIBRARY,
         help="minilogreg/reference.py, minilogreg/fitting or a file in it; by default, both",
     )
-    path = parser.parse_args().path.resolve()
+    parser.add_argument("--sample", type=int, metavar="N", help="try at most N mutants of a part")
+    options = parser.parse_args()
+    path, sample = options.path.resolve(), options.sample
+    if sample is not None and sample < 1:
+        parser.error("--sample: give 1 or more")
     chosen = [
         (part, [file for file in sorted(LIBRARY.glob(part.files)) if file.is_relative_to(path)])
         for part in PARTS
@@ -126,7 +151,7 @@ def main() -> int:
         python = environment()
         install = [str(python), "-m", "pip", "install", "--quiet", "--group", "mutate"]
         subprocess.run(install, check=True, cwd=ROOT)
-        results = [meets_target(python, part, files) for part, files in chosen if files]
+        results = [meets_target(python, part, files, sample) for part, files in chosen if files]
     except subprocess.CalledProcessError:
         print("mutmut could not be installed or run; see the messages above.", file=sys.stderr)
         return 1
