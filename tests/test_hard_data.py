@@ -190,3 +190,14 @@ def test_out_of_steps_holds_the_last_iterate(solver):
     assert value == pytest.approx(error.loss_history[-1], abs=1e-14)
     assert value < np.log(2)
     assert not hasattr(model, "coef_")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_lasso_in_decimals_has_exact_zeros(seed):
+    X, y = simulate(seed, 22, 3, 3)
+    X = np.c_[X, 2 * X[:, 2]]
+    X[:2, :2] = 999_999
+    model = mlr.LogisticRegression(l1=1e-9).fit(X, y)
+    assert model._estimates.fit.digits
+    assert not model.coef_[:, 2].any()  # its double does the same for half the penalty
+    assert not ((model.coef_ != 0) & (np.abs(model.coef_) < 1e-30)).any()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 
 def as_decimal(x: float) -> Any:
-    """Return x exactly. It is typed Any because the rest of the package says `float`."""
-    return Decimal(x)
+    """Return x to the digits in use. It is typed Any because the package says `float`."""
+    return +Decimal(x)
 
 
 def _decimals(values: Iterable[float]) -> Vector:

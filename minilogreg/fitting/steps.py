@@ -117,12 +117,12 @@ class Lasso(Newton):
         self.all_entered = len(entering) == len(excess)
         free = sorted(support + entering)
         if not free:
-            return [0] * len(theta)
+            return [self.f.number(0)] * len(theta)
         signs = [0 if not l1[j] else 1 if (theta[j] or -g[j]) > 0 else -1 for j in free]
         slopes = [g[j] + l1[j] * sign for j, sign in zip(free, signs)]
         start = [theta[j] for j in free]
         end = _minimise_keeping_signs(self.hessians.among(point.scores, free), slopes, start, signs)
-        return scatter(list(map(sub, end, start)), free, len(theta))
+        return list(map(self.f.number, scatter(list(map(sub, end, start)), free, len(theta))))
 
     def distance(self, point: Point, move: float, tol: float) -> float:
         return move if self.all_entered else inf
