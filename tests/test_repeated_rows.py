@@ -114,3 +114,31 @@ def test_levels_beside_numbers_reach_the_optimum(K):
     assert (fit.route, type(fit.problem.objective.X)) == ("sampled L-BFGS", SplitDesign)
     dense = [[row.get(name, 0) for name in model.feature_names_in_] for row in rows]
     assert optimality_gap(model, dense, y) <= 1e-8
+
+
+def shop_file(path, rows=3000):
+    """Write two categories, a gap on every 500th line, and a column that outgrows a byte late."""
+    chance = np.random.default_rng(5)
+    a, b = chance.integers([3, 4], size=(rows, 2)).T
+    y = chance.random(rows) < 0.2 + 0.1 * a + 0.08 * b
+    late = np.where(np.arange(rows) < rows - 300, 0, np.arange(rows))
+    cells = [
+        f"{'' if i % 500 == 0 else 'xyz'[a[i]]},{'pqrs'[b[i]]},{late[i]},{'ny'[int(y[i])]}\n"
+        for i in range(rows)
+    ]
+    path.write_text("a,b,late,y\n" + "".join(cells))
+    kept = np.arange(rows) % 500 > 0
+    return np.c_[np.eye(3)[a, 1:], np.eye(4)[b, 1:], late][kept], y[kept]
+
+
+@pytest.mark.parametrize("features", [["a", "b"], ["a", "b", "late"]])
+def test_a_file_of_few_distinct_lines(features, tmp_path, monkeypatch):
+    monkeypatch.setattr("minilogreg.tables.reading._BATCH_CHARACTERS", 2000)
+    A, y = shop_file(tmp_path / "shops.csv")
+    model = mlr.TableModel("y", features).fit(mlr.read_csv(tmp_path / "shops.csv"))
+    want = sm.Logit(y, sm.add_constant(A[:, : 3 + len(features)])).fit(disp=0, tol=1e-12)
+    assert [term.std_err for term in model.summary().terms] == pytest.approx(want.bse, rel=1e-8)
+    assert model.rows_.reasons == {"gap in a": [2, 502, 1002, 1502, 2002, 2502]}
+    scores = model.score_rows(mlr.read_csv(tmp_path / "shops.csv"))
+    assert [p for _, p in filter(None, scores.probabilities)] == pytest.approx(want.predict())
+    assert model.estimator_._estimates.fit.problem.n_rows < 400

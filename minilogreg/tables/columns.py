@@ -26,6 +26,7 @@ from .cells import (
     written_number,
 )
 from .messages import as_settings, quote_cell
+from .packing import convert_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ class NumberColumn:
             shown = ""
         mark = shown or "."
         trust_float = self.unit is None and "_" not in text and (mark == "." or "." not in text)
-        reading = Reading(self._values(cells, mark, trust_float), shown)
+        reading = Reading(convert_cells(lambda c: self._values(c, mark, trust_float), cells), shown)
         codes = {written_number(word, mark) for word in missing} - {None}  # such as -999
         values = reading.values
         if abs(sum(values)) <= MAX_MAGNITUDE and (not codes or codes.isdisjoint(values)):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..inputs.columns import dense_column
+from ..inputs.columns import RepeatedRows, dense_column, find_repeats
 from ..inputs.text import printable_text
 from ..reference import InputError
 from .columns import CategoryColumn, gap_reason
 from .expressions import CodedColumn, Evaluator
 from .messages import list_cells, quote_cell
 from .table import Table, position_names
-from .terms import DesignColumn, ModelTerm, TermList
+from .terms import DesignColumn, Expansion, ModelTerm, TermList
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..inputs.columns import Column
     from .columns import ColumnValues, TypedColumn
     from .expressions import TypedColumns
-    from .terms import Expansion, RowNamer
+    from .terms import RowNamer
 
 
 class TypedRows:
@@ -148,6 +148,15 @@ class Encoding:
         place: RowNamer | None = None,
     ) -> Expansion:
         """Return the design of these values, as `TermList.expand` does."""
+        dense: Any = [] if self.sparse else values
+        repeats = find_repeats(n_rows, lambda part: zip(*(read[part] for read in dense)))
+        if repeats:
+            rows, index = repeats
+            filled = self.filled(list(zip(*rows)), len(rows))
+            once = self.terms.expand(filled, len(rows), standardize)
+            if not once.faults:  # which each row must report
+                offset = once.offset and list(map(once.offset.__getitem__, index))
+                return Expansion(RepeatedRows(once.X, index), offset, {})
         return self.terms.expand(self.filled(values, n_rows), n_rows, standardize, place)
 
     def responses(

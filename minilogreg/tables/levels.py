@@ -9,6 +9,7 @@ from ..reference import InputError
 from .cells import NA_WORDS, SPREADSHEET_ERRORS, is_gap_cell, level_key, plain_number, trim_text
 from .columns import GAP_CODE, CategoryColumn
 from .messages import TableFault, as_settings, count_of, list_cells, quote_cell, suggest_among
+from .packing import convert_cells, count_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class LevelFinder:
     ) -> None:
         self.name, self.cells, self.notes = name, cells, notes
         self.pool: Level | None = None
-        counts = Counter(cells)
+        counts = count_cells(cells)
         self._level_of: dict[Cell, Level | None] = dict.fromkeys(counts)
         filled = {c: n for c, n in counts.items() if c is not None and not is_gap_cell(c, gaps)}
         self.match = "trimmed" if keep_case else "spelling"
@@ -85,7 +86,7 @@ class LevelFinder:
     def pool_rare(self, least: int, counts: Sequence[float] | None) -> None:
         """Make one last level of those that have fewer than `least` rows."""
         sizes: dict[Level | None, float] = dict.fromkeys([None, *self.levels], 0)
-        for cell, count in zip(self.cells, counts) if counts else Counter(self.cells).items():
+        for cell, count in zip(self.cells, counts) if counts else count_cells(self.cells).items():
             sizes[self._level_of[cell]] += count
         # A word such as NA is never pooled when scoring, so neither is it here.
         words = NA_WORDS | SPREADSHEET_ERRORS | {"#null!"}
@@ -115,7 +116,9 @@ class LevelFinder:
         column = CategoryColumn(self.name, self.levels, None, False, unseen, self.match, self.pool)
         places: dict[Level | None, int] = {level: k for k, level in enumerate(self.levels)}
         codes = {cell: places.get(level, GAP_CODE) for cell, level in self._level_of.items()}
-        return column, list(map(codes.__getitem__, self.cells))
+        return column, convert_cells(
+            lambda cells: [codes.get(c, GAP_CODE) for c in cells], self.cells
+        )
 
 
 def _may_be_codes(group: Collection[Level], keys: Iterable[Level]) -> bool:

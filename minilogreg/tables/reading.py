@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import csv
-from itertools import repeat
+from itertools import chain, repeat
 
 from ..inputs.settings import check_option, check_switch, check_whole
 from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, is_number_cell, split_quantity
 from .messages import count_of, quote_cell, with_way_on
+from .packing import CodedCells
 from .table import (
     HEADER_DEPTH,
     NO_HEADER_HINT,
     Conventions,
-    PackedCells,
     Table,
     position_names,
     repeated_name,
@@ -54,13 +54,14 @@ def read_csv(
     file unless they are given. With no `header` the columns are x0, x1… The cells stay text.
     """
     with CsvReader(source, encoding, decimal, header_line, header) as reader:
-        columns: list[Any] = [PackedCells() for _ in reader.names]
-        lines: list[int] = []
-        for block, block_lines in reader.blocks():
-            lines += block_lines
-            for column, cells in zip(columns, block):
-                column.extend(cells)
-        return reader.table(columns, lines)
+        columns: list[Any] = [CodedCells() for _ in reader.names]
+        runs = []
+        for block, lines in reader.blocks():
+            runs.append(lines)
+            columns = [column.with_more(cells) for column, cells in zip(columns, block)]
+        lines = range(runs[0][0], runs[-1][-1] + 1) if runs else range(0)
+        unbroken = len(lines) == sum(map(len, runs))
+        return reader.table(columns, lines if unbroken else list(chain(*runs)))
 
 
 class CsvReader:

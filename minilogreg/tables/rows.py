@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from itertools import compress
+from math import isfinite
 
 from ..inputs.text import printable_text
 from ..reference import InputError
 from .cells import cell_word, fold_text, is_number_cell
 from .columns import NumberColumn, gap_reason
 from .messages import as_settings, count_of, quote_cell
+from .packing import count_cells, keep_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +61,8 @@ class RowAccount:
         keeps = bytearray([1]) * self.n_rows
         for row in self.out:
             keeps[row] = 0
-        return list(compress(values, keeps))
+        kept: Sequence[RowValue] = keep_cells(values, keeps)
+        return kept
 
     def places_of_kept(self, rows: Iterable[int]) -> list[int]:
         """Return these rows' places, given their positions among the rows used."""
@@ -91,7 +94,9 @@ def repeated_headers(table: Table, first: str) -> list[int]:
         return []
     rows: Iterable[int] = range(len(table))
     for name, cells in [(first, table.cells(first)), *zip(table.names, table.columns)]:
-        echoes = {cell for cell in set(cells) if fold_text(cell_word(cell)) == fold_text(name)}
+        echoes = {
+            cell for cell in count_cells(cells) if fold_text(cell_word(cell)) == fold_text(name)
+        }
         if not echoes:
             return []
         rows = list(compress(rows, map(echoes.__contains__, map(list(cells).__getitem__, rows))))
@@ -109,7 +114,7 @@ def ends_in_labelled_totals(table: Table) -> bool:
 
 def ends_in_its_sum(values: Sequence[float]) -> bool:
     """Say whether a column's last number is the sum of the others, which are over ten."""
-    above = [x for x in values[:-1] if x == x]
+    above = values[:-1] if isfinite(sum(values)) else [x for x in values[:-1] if x == x]
     # A spreadsheet may round what it shows; a sum of one non-zero term proves nothing.
     is_sum = abs(sum(above) - values[-1]) <= 1e-4 * abs(values[-1]) and values[-1] not in above
     return is_sum and len(values) > 10

@@ -25,6 +25,7 @@ from .cells import (
 )
 from .columns import DateColumn, NumberColumn, Reading
 from .messages import TableFault, as_settings, quote_cell
+from .packing import count_cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class ColumnSurvey:
     def counts(self) -> Counter[Cell]:
         """How often each cell occurs, gaps included."""
         if self._counts is None:
-            self._counts = Counter(self.cells)
+            self._counts = count_cells(self.cells)
             if self.skipped:
                 self._counts -= Counter(map(list(self.cells).__getitem__, self.skipped))
         return self._counts
@@ -307,7 +308,7 @@ class ColumnSurvey:
 
 def is_gap_among_numbers(table: Table, word: str) -> bool:
     """Say whether some column of numbers has this word, which can only be a gap there."""
-    for cells in map(set, table.columns):
+    for cells in map(count_cells, table.columns):
         if word in map(cell_word, cells):
             filled = (cell for cell in cells if not is_gap_cell(cell, NA_WORDS))
             others = list(islice(filled, _SAMPLE_CELLS))
