@@ -156,6 +156,13 @@ def test_a_response_that_compares_levels():
     assert model.evaluate(ROWS).brier == pytest.approx(share * (1 - share))
 
 
+def test_factor_insists_that_the_response_holds_classes():
+    rows = [{"y": i % 30} for i in range(60)]
+    with pytest.raises(InputError, match='trials="COL"'):
+        TableModel(formula="y ~ 1").fit(rows)
+    assert len(TableModel(formula="factor(y) ~ 1").fit(rows).classes_) == 30
+
+
 def test_the_remedies_about_trials_work(tmp_path):
     rows = [{"x": r["x"], "s": r["s"], "n": r["n"]} for r in ROWS]
     words = ["fit", as_file(tmp_path, rows), "--target", "s"]

@@ -287,7 +287,8 @@ def _interval_marks(term: Term, axis: Axis, left: float, y: float, ink: str) -> 
 
 def _odds_caption(term: Term) -> str:
     if term.status != "estimated":
-        return {"+inf": "infinite", "-inf": "zero"}.get(term.status, term.status.replace("_", " "))
+        limits = {"+inf": "tends to infinity", "-inf": "tends to 0"}
+        return limits.get(term.status, term.status.replace("_", " "))
     if term.ci_low is None or term.ci_high is None:
         return show_odds_ratio(term.coef)
     ratio, low, high = map(show_odds_ratio, (term.coef, term.ci_low, term.ci_high))

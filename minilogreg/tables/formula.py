@@ -285,6 +285,8 @@ class _FormulaParser(_ExpressionParser):
             self.fail("there is nothing to fit; add a term, or keep the intercept")
         formula = Formula(name, response, terms, offsets, self.intercept)
         formula.named = self.named
+        if formula.target and self.words[0] in _FACTOR_NAMES and self.kinds[1] == "(":
+            formula.categories.add(formula.target)
         for i in sorted(frozenset().union(*found)):
             self.check_use(self.variables[i], formula, self.first_tokens[i])
         return formula

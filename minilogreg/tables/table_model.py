@@ -376,7 +376,7 @@ class TableModel(TableSettings):
         lines += [f"Reference levels: {', '.join(levels)}."] * bool(levels)
         lines += [f"Units: {', '.join(units)}."] * bool(units)
         lines += [f"Offset: {offset.name}." for offset in self.encoding_.terms.offsets]
-        free = self.training_set().roles.unpenalised
+        free = self.training_set().roles.unpenalised if self.l1 or self.l2 else []
         lines += [f"Not penalised: {', '.join(free)}."] * bool(free)
         lines += [note for note in self.notes_ if note.startswith(LEFT_OUT_HEADING)]
         if choice := self.penalty_choice_:

@@ -377,6 +377,7 @@ class _ColumnTyping:
                     counts=None,
                 )
             if why:
+                why = why.replace("their trials", 'their trials with trials="COL"')
                 insist = (
                     f"if they are classes, make them text or set {as_settings(categorical=[name])}"
                 )
