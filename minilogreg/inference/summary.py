@@ -12,7 +12,7 @@ from .distributions import critical_value, two_sided_p_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
 
@@ -59,6 +59,27 @@ class Term:
         return f"Term({self.label!r}, {self.name!r}, coef={self.coef!r}, std_err={self.std_err!r})"
 
 
+class Margin(Term):
+    """A column's average `effect` on the probability of the class `label`. It has no odds."""
+
+    @property
+    def effect(self) -> Any:
+        return self.coef
+
+    def to_dict(self) -> dict[str, Any]:
+        kept = ((k, v) for k, v in super().to_dict().items() if not k.startswith(("odds", "alias")))
+        return {"effect" if key == "coef" else key: value for key, value in kept}
+
+
+class TermTest:
+    """The χ² `statistic` of a whole term. It is None if the term cannot be tested."""
+
+    def __init__(
+        self, name: str, df: int, statistic: float | None = None, p_value: float | None = None
+    ) -> None:
+        self.name, self.statistic, self.df, self.p_value = name, statistic, df, p_value
+
+
 class Summary:
     """The coefficient table and the statistics of a fit. It prints as a table."""
 
@@ -88,6 +109,8 @@ class Summary:
         self.ci: str | None = None
         self.level = level
         self.terms: list[Term] = []
+        self.tests: list[TermTest] | None = None  # these two, if a TableModel is asked for them
+        self.margins: list[Margin] | None = None
         self.notes: list[str] = []
         modelled = classes[1] if len(classes) == 2 else "each class"
         self.preamble = [
@@ -143,6 +166,8 @@ class Summary:
         del figures["preamble"], figures["grouped"]
         covariance = self.covariance
         figures["terms"] = [term.to_dict() for term in self.terms]
+        figures["tests"] = self.tests and [_for_json(vars(test)) for test in self.tests]
+        figures["margins"] = self.margins and [margin.to_dict() for margin in self.margins]
         figures["covariance"] = covariance and [
             list(map(_finite_or_none, row)) for row in covariance
         ]
@@ -152,7 +177,8 @@ class Summary:
         blocks = [
             "\n".join(map(printable_text, self.preamble)),
             self._table(),
-            self._statistics(),
+            self.statistics(),
+            *(f"{title}\n{text_table(rows, words)}" for title, rows, words in self.more_tables()),
             printable_lines("\n".join(self.notes)),
         ]
         return "\n\n".join(filter(None, blocks))
@@ -178,7 +204,36 @@ class Summary:
             rows.append([str(term.label), term.name][-words:] + cells)
         return text_table(rows, words)
 
-    def _statistics(self) -> str:
+    def more_tables(self) -> Iterator[tuple[str, list[list[str]], int]]:
+        """Yield the tests and the margins: a title, rows of text, and the columns of words."""
+        if self.tests:
+            kind = "likelihood-ratio" if self.errors == "model-based" else "Wald"
+            by = ", with p from the design's adjusted F" if self.design_df else ""
+            rows = [
+                [
+                    t.name,
+                    _cell("", t.statistic) or "no test",
+                    str(t.df),
+                    _cell("p_value", t.p_value),
+                ]
+                for t in self.tests
+            ]
+            yield f"Type II {kind} tests{by}", [["term", "chi2", "df", "p"], *rows], 1
+        if self.margins:
+            words, interval = 1 + (len(self.classes) > 2), f"{100 * self.level:g}% interval"
+            rows = [["class", "column", "effect", "std err", "p", interval]]
+            for m in self.margins:
+                cells = [_cell(key, getattr(m, key)) for key in ("coef", "std_err", "p_value")]
+                ends = [_cell("", end) for end in (m.ci_low, m.ci_high) if end is not None]
+                effect = cells[0] or "not estimable"
+                rows.append([str(m.label), m.name, effect, *cells[1:], " to ".join(ends)])
+            of = self.classes[1] if words == 1 else "each class"
+            shown = [row[2 - words : None if self.errors else 3] for row in rows]
+            yield printable_text(f"Average effects on the probability of {of}"), shown, words
+
+    def statistics(self) -> str:
+        """Return the lines on the fit as a whole, and on the kind of its errors."""
+
         def line(figures: dict[str, float | None]) -> str:
             return "   ".join(f"{k} {v:.6g}" for k, v in figures.items() if v is not None)
 
