@@ -33,6 +33,7 @@ _HOMES = {
     "report.curves": "plot_curves plot_loss_history plot_odds_ratios plot_penalty_choice "
     "plot_penalty_path",
     "report.page": "evaluation_report fit_report",
+    "report.publishing": "format_summary",
     "report.performance": "plot_confusion_matrix plot_precision_recall plot_reliability plot_roc",
     "report.chart": "Picture",
 }
@@ -102,6 +103,7 @@ if TYPE_CHECKING:
     from .report.performance import plot_precision_recall as plot_precision_recall
     from .report.performance import plot_reliability as plot_reliability
     from .report.performance import plot_roc as plot_roc
+    from .report.publishing import format_summary as format_summary
     from .selection.preprocessing import PolynomialFeatures as PolynomialFeatures
     from .selection.preprocessing import StandardScaler as StandardScaler
     from .selection.search import choose_penalty as choose_penalty

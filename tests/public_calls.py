@@ -71,6 +71,7 @@ def use(ml, name):
         "load": lambda: thing("model.json").predict_proba(X),
         "read_csv": lambda: len(thing(io.StringIO(CSV))),
         "predict_csv": lambda: written(lambda out: thing(table(), io.StringIO(CSV), out)),
+        "format_summary": lambda: thing(table(), table().summary(tests=True, margins=True)),
         "fit_report": lambda: thing(table()),
         "evaluation_report": lambda: thing(table(), evaluation()),
         "plot_confusion_matrix plot_precision_recall plot_reliability plot_roc": lambda: thing(

@@ -88,7 +88,7 @@ def test_coefficients_are_those_of_statsmodels(penguins):
     peer = peer.fit(disp=0, tol=1e-12)
     page = Page(ml.fit_report(model))
     for ours, name in ("species=Gentoo", "species[T.Gentoo]"), ("body_mass_g", "body_mass_g"):
-        ((coef, ratio, interval, error, p),) = page.rows[ours]
+        coef, ratio, interval, error, p = page.rows[ours][0]
         cells = [coef, ratio, *interval.split(" to "), error, p]
         odds = np.exp([peer.params[name], *peer.conf_int().loc[name]])
         expected = [peer.params[name], *odds, peer.bse[name], peer.pvalues[name]]
@@ -185,7 +185,7 @@ def test_counts_aliased_terms_and_three_classes():
     rows = [{**row, "twice": 2 * row["x"], "n": 3} for row in records(90, "abc")]
     with pytest.warns(ml.AliasWarning):
         page = Page(ml.fit_report(ml.TableModel("y", counts="n").fit(rows)))
-    assert [cells[0] for cells in page.rows["twice"]] == ["aliased"] * 2
+    assert [cells[0] for cells in page.rows["twice"]] == ["aliased", "aliased", "no test"]
     assert "“c” against “a”" in page.text
     count = str(3 * sum(row["y"] == "b" for row in rows))
     assert [cells[0] for cells in page.rows["b"]] == [count, count]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _PLAIN_SETTINGS = (
     "target positive counts weights l2 l1 firth rare fill missing date_order threshold costs "
-    "folds seed formula trials cluster strata"
+    "folds seed formula trials cluster strata robust"
 )
 _COLUMN_LIST_SETTINGS = "features exclude include categorical keep_na keep_case unpenalised"
 
@@ -34,7 +34,8 @@ _COLUMN_LIST_SETTINGS = "features exclude include categorical keep_na keep_case 
 def fit_command(path: str, options: CommandOptions) -> None:
     model = _fit_model(path, options)
     with ProgressLine("Computing the intervals"):
-        summary = model.summary(**_options_among(options, "robust ci level"))
+        summary = model.summary(**_options_among(options, "ci level tests margins"))
+        lines = model.diagnostics() if "diagnostics" in options else None
     summary.notes[:] = map(in_options, summary.notes)
     validation = None
     if "cv" in options or "report" in options:
@@ -47,6 +48,10 @@ def fit_command(path: str, options: CommandOptions) -> None:
         from ..deploy.modelfile import save
 
         save(model, options["save"])
+    if lines:
+        from ..deploy.predicting import csv_text
+
+        _write_text(csv_text(list(lines[0]), lines), options["diagnostics"])
     if "report" in options:
         from ..report.page import fit_report
 
@@ -60,8 +65,24 @@ def fit_command(path: str, options: CommandOptions) -> None:
             fields["notes"] += validation.failures
         _print_json(fields)
     else:
-        figures = f"\n\n{evaluation}" if evaluation and "cv" in options else ""
-        print(printable_lines(f"{summary}{figures}"))
+        _print_tables(model, summary, evaluation if "cv" in options else None, options)
+
+
+def _print_tables(
+    model: TableModel, summary: Summary, metrics: object, options: CommandOptions
+) -> None:
+    form = options.get("format", "text")
+    if form == "text":
+        print(printable_lines(f"{summary}\n\n{metrics}" if metrics else str(summary)))
+        return
+    from ..report.publishing import format_summary
+
+    text = format_summary(model, summary, form)
+    if metrics:  # indented, as Markdown's verbatim text
+        text += "\n**Metrics**\n" + f"\n{metrics}".replace("\n", "\n    ") + "\n"
+    sys.stdout.write(printable_lines(text))
+    if form == "csv":  # which has no place for them
+        print_notes([*summary.preamble, *summary.statistics().splitlines(), *summary.notes])
 
 
 def _fit_model(path: str, options: CommandOptions) -> TableModel:
@@ -112,7 +133,10 @@ def predict_command(model_path: str, path: str, options: CommandOptions) -> None
         "Scoring", enabled="output" in options or not sys.stdout.isatty()
     ) as progress:
         output = options.get("output") or sys.stdout
-        notes = predict_csv(model, path, output, progress=progress, **_reading(options))
+        level = options.get("level", 0.95) if "interval" in options else None
+        notes = predict_csv(
+            model, path, output, progress=progress, level=level, **_reading(options)
+        )
     sys.stdout.flush()
     print_notes(notes)
 
@@ -156,9 +180,9 @@ COMMAND_RUNNERS: dict[str, Callable[..., None]] = {
 
 def refuse_unsafe_outputs(paths: Sequence[str], options: CommandOptions) -> None:
     """Refuse, before any work, an output that is an input, is given twice, or has no folder."""
-    outputs = list(_options_among(options, "save report output").values())
+    outputs = list(_options_among(options, "save report diagnostics output").values())
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise InputError("--save and --report name the same file; give each its own")
+        raise InputError("two outputs name the same file; give each its own")
     for output in outputs:
         if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
             raise InputError(f'cannot write "{output}"; name a file in a folder that exists')

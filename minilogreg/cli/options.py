@@ -43,6 +43,11 @@ COMMAND_OPTIONS = {
     "ci": ("wald|profile", "the kind of interval (default: wald)"),
     "level": ("P", "the intervals' confidence level (default: 0.95)"),
     "robust": ("", "robust (HC0) standard errors"),
+    "tests": ("", "test each whole term (type II)"),
+    "margins": ("", "each column's average effect on the probability"),
+    "diagnostics": ("ROWS.csv", "write each line's residuals, leverage and Cook's distance"),
+    "format": ("text|markdown|csv", "print the tables for a paper, with rows and events"),
+    "interval": ("", "add the confidence interval of the probability"),
     "cv": ("", "also print cross-validated metrics"),
     "folds": ("N", "folds for cross-validation (default: 5)"),
     "seed": ("N", "seed for dealing the folds (default: 0)"),
@@ -66,12 +71,12 @@ COMMAND_FORMS = {
     "fit": (
         "DATA.csv",
         "fit a model and print its coefficients",
-        [name for name in COMMAND_OPTIONS if name != "output"],
+        [name for name in COMMAND_OPTIONS if name not in ("output", "interval")],
     ),
     "predict": (
         "MODEL.json DATA.csv",
         "write the rows with their predictions, as CSV",
-        [*_SCORING_OPTIONS, "output", *_READING_OPTIONS],
+        ["interval", "level", *_SCORING_OPTIONS, "output", *_READING_OPTIONS],
     ),
     "evaluate": (
         "MODEL.json DATA.csv",
@@ -83,7 +88,7 @@ COMMAND_FORMS = {
 REPEATABLE_VALUES = ("A,B", "WORD", "COL=LEVEL")
 _EXCLUSIVE_OPTIONS = [
     *[("features", "exclude"), ("counts", "weights"), ("threshold", "costs")],
-    *[("target", "formula"), ("features", "formula")],
+    *[("target", "formula"), ("features", "formula"), ("format", "json")],
 ]
 
 
@@ -145,6 +150,10 @@ def parse_command_line(command: str, words: Sequence[str]) -> tuple[list[str], d
     for one, other in _EXCLUSIVE_OPTIONS:
         if one in options and other in options:
             raise UsageError(f"give --{one} or --{other}, not both")
+    if options.get("format") == "csv" and "cv" in options:
+        raise UsageError("--format csv has no place for the metrics of --cv; use --json")
+    if command == "predict" and "level" in options and "interval" not in options:
+        raise UsageError("--level is that of --interval; give both")
     if options.get("l1") == options.get("l2") == "auto":
         raise UsageError("only one of --l1 and --l2 can be auto")
     return paths, options
@@ -177,7 +186,7 @@ def _option_value(name: str, text: str) -> Any:
     else:
         # An option after one that lacks its value would be taken for that value.
         stolen = text.startswith("--") and text[2:] in COMMAND_OPTIONS
-        no_file = text == "-" and name in ("save", "report", "output")
+        no_file = text == "-" and name in ("save", "report", "diagnostics", "output")
         wanted = form
         value = None if stolen or no_file or not text or ("=" in form and "=" not in text) else text
     if value is None:

@@ -15,7 +15,7 @@ from .writing import atomic_file, refuse_overwrite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any, TextIO
 
     from ..model import LogisticRegression
@@ -40,18 +40,20 @@ def predict_csv(
     header_line: int | None = None,
     progress: Callable[[int], None] | None = None,
     header: bool = True,
+    level: float | None = None,
 ) -> list[str]:
     """Write a CSV file's rows with `prediction`, `p_<class>`… and `reason`. Return the notes.
 
     `output` is a path, written whole or not at all, or a file open as text. Memory does not grow
-    with the file. `progress` is told how many rows are done. The rest is as for `read_csv`.
+    with the file. `progress` is told how many rows are done. A confidence `level` adds `ci_low`
+    and `ci_high`. The rest is as for `read_csv`.
     """
     if isinstance(output, (str, os.PathLike)):
         if isinstance(source, (str, os.PathLike)):
             refuse_overwrite(os.fspath(output), 0 if source == "-" else os.fspath(source))
         with atomic_file(output) as file:
             return predict_csv(
-                model, source, file, encoding, decimal, header_line, progress, header
+                model, source, file, encoding, decimal, header_line, progress, header, level
             )
     model = as_table_model(model)
     model.require_fitted()
@@ -59,22 +61,28 @@ def predict_csv(
         categories = [c for c in model.encoding_.columns if isinstance(c, CategoryColumn)]
         reader.keeps_empty_rows = True
         reader.conventions.trimmed = not any(column.spaced_levels for column in categories)
-        notes = _score_batches(model, reader, output, progress)
+        notes = _score_batches(model, reader, output, progress, level)
     return reader.notes + notes
 
 
 def _score_batches(
-    model: TableModel, reader: CsvReader, output: TextIO, progress: Callable[[int], None] | None
+    model: TableModel,
+    reader: CsvReader,
+    output: TextIO,
+    progress: Callable[[int], None] | None,
+    level: float | None,
 ) -> list[str]:
     shown = printable_lines if hasattr(output, "isatty") and output.isatty() else str
-    model.score_rows(reader.table([[]] * len(reader.names), []))  # are the columns there?
-    added, notes = _added_names(model, reader.names)
+    model.score_rows(
+        reader.table([[]] * len(reader.names), []), level
+    )  # is all that it needs there?
+    added, notes = _added_names(model, reader.names, level is not None)
     output.write(shown(",".join(_csv_cells([*reader.names, *added])) + "\n"))
     done, unscored, first = 0, 0, ""
     assumed: Counter[str] = Counter()
     for block in reader.blocks():
         batch = reader.table(*block)
-        scores = model.score_rows(batch)
+        scores = model.score_rows(batch, level)
         output.write(shown(_scored_lines(model, batch, scores)))
         if scores.reasons and not first:
             first = f"{batch.place(min(scores.reasons))} ({scores.reasons[min(scores.reasons)]})"
@@ -101,10 +109,12 @@ def _sparse_notes(model: TableModel, names: Sequence[str]) -> list[str]:
     return [f"{count_of(len(v), 'column')} {k}: {list_cells(v)}" for k, v in kinds.items() if v]
 
 
-def _added_names(model: TableModel, names: Sequence[str]) -> tuple[list[str], list[str]]:
+def _added_names(
+    model: TableModel, names: Sequence[str], interval: bool
+) -> tuple[list[str], list[str]]:
     """Return the new columns' names, numbered where the input has them already, and notes."""
-    added, notes = [], []
-    for wanted in ["prediction", *(f"p_{label}" for label in model.classes_), "reason"]:
+    added, notes, ends = [], [], ["ci_low", "ci_high"] * interval
+    for wanted in ["prediction", *(f"p_{label}" for label in model.classes_), *ends, "reason"]:
         name, number = wanted, 1
         while name in names or name in added:
             number += 1
@@ -128,7 +138,16 @@ def _scored_lines(model: TableModel, batch: Table, scores: RowScores) -> str:
         [",".join(map(repr, row)) if row else blank for row in scores.probabilities],
         _csv_cells(reasons),
     ]
+    if scores.intervals:
+        columns.insert(-1, [",".join(map(repr, ends or ())) or "," for ends in scores.intervals])
     return "\n".join(map(",".join, zip(*columns))) + "\n"
+
+
+def csv_text(names: Sequence[str], records: Sequence[Mapping[str, Any]]) -> str:
+    """Return these fields of the records as CSV. One that is absent or None is empty."""
+    columns = ([name, *(record.get(name) for record in records)] for name in names)
+    cells = (_csv_cells(["" if x is None else str(x) for x in column]) for column in columns)
+    return "\n".join(map(",".join, zip(*cells))) + "\n"
 
 
 def _csv_cells(cells: Sequence[Any]) -> Sequence[str]:

@@ -8,6 +8,7 @@ MAX_CLASSES = 1_000
 MAX_COLUMNS = 2_000_000
 MAX_COEFFICIENTS = 20_000_000
 MAX_HESSIAN = 2_000  # coefficients: 130 MB, and some 20 s to factorise once
+MAX_INTERVAL_COEFFICIENTS = 200  # a model file holds the square of this in numbers: 1 MB
 MAX_MAGNITUDE = 1e300  # so that the difference of two values is finite
 MAX_WEIGHT_RATIO = 1e200  # so that the least share of the weight is far from underflow
 

@@ -14,6 +14,7 @@ from .curves import (
     plot_penalty_choice,
     plot_penalty_path,
 )
+from .findings import finding_sections
 from .markup import (
     html_beside,
     html_caution,
@@ -26,7 +27,7 @@ from .markup import (
 )
 from .performance import evaluation_basis
 from .scorecard import decision_section, headline_tiles, performance_section
-from .text import NO_FIGURE, show_count, show_figure, show_odds_ratio, show_share
+from .text import NO_FIGURE, show_count, show_figure, show_odds_ratio, show_p_value, show_share
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -208,6 +209,7 @@ def fit_report(
         *_data_section(model, account),
         *odds_section(model, summary),
         *tables,
+        *finding_sections(model, summary),
         *penalty_section(model, summary),
         *(_validation_section(model, scored) if scored else ()),
         *decision_section(model.classes_, model.threshold, model.costs, scored),
@@ -238,10 +240,6 @@ def evaluation_report(
     return html_page(f"Evaluation of a model of {model.target}", body)
 
 
-def _show_p_value(p: float | None) -> str:
-    return "<1e-300" if p is not None and p < 1e-300 else show_figure(p, 2)
-
-
 def _term_cells(term: Term, summary: Summary, is_ratio: bool) -> dict[str, str]:
     """Return a term's row, by the heading of each column that this summary has."""
     ratio = show_odds_ratio(term.coef) if is_ratio else ""
@@ -250,7 +248,7 @@ def _term_cells(term: Term, summary: Summary, is_ratio: bool) -> dict[str, str]:
         ends = " to ".join(map(show_odds_ratio, (term.ci_low, term.ci_high)))
         cells[f"Ratio’s {100 * summary.level:g}% interval"] = ends if is_ratio else ""
         cells["Std. error of coefficient"] = show_figure(term.std_err)
-        cells["p-value"] = _show_p_value(term.p_value)
+        cells["p-value"] = show_p_value(term.p_value)
     if term.status != "estimated":
         cells = {**dict.fromkeys(cells, NO_FIGURE), "Coefficient": term.status.replace("_", " ")}
     return {"Term": term.name, **cells}
@@ -285,7 +283,8 @@ def coefficient_tables(summary: Summary) -> list[str]:
             parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
     if summary.errors:
         kind = "Wald" if summary.ci == "wald" else "profile-likelihood"
-        notes.insert(0, f"Standard errors are {summary.errors}, with {kind} intervals.")
+        on = f", by t on {summary.design_df:,.10g} df" if summary.design_df else ""
+        notes.insert(0, f"Standard errors are {summary.errors}, with {kind} intervals{on}.")
     return [*parts, html_list(notes), *_fit_statistics(summary)]
 
 
@@ -298,7 +297,7 @@ def _fit_statistics(summary: Summary) -> list[str]:
     if summary.lr_statistic is not None:
         test = f"Likelihood-ratio χ², {summary.lr_df} df"
         rows.append((test, show_figure(summary.lr_statistic, 5)))
-        rows.append(("Its p-value", _show_p_value(summary.lr_p_value)))
+        rows.append(("Its p-value", show_p_value(summary.lr_p_value)))
     heading = html_element("h3", "Fit to the training rows")
     return [heading, html_table(["Statistic", "Value"], rows)] if rows else []
 

@@ -119,6 +119,11 @@ def show_figure(value: float | None, digits: int = 4) -> str:
     return f"{mantissa}e{int(power)}"
 
 
+def show_p_value(p: float | None) -> str:
+    """Return a p-value to two digits, for as long as it has any."""
+    return "<1e-300" if p is not None and p < 1e-300 else show_figure(p, 2)
+
+
 def show_score(value: float | None) -> str:
     """Return a score out of 1, with enough places to keep it from passing for 0 or 1.
 

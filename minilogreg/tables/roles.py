@@ -45,6 +45,7 @@ class TableSettings:
         cluster: str | None = None,
         strata: str | None = None,
         unpenalised: ColumnNames = None,
+        robust: bool = False,
         include: ColumnNames = None,
         categorical: ColumnNames = None,
         reference: Mapping[str, Level] | None = None,
@@ -62,7 +63,7 @@ class TableSettings:
         self.target, self.features, self.exclude, self.include = target, features, exclude, include
         self.positive, self.counts, self.weights = positive, counts, weights
         self.formula, self.trials, self.cluster, self.strata = formula, trials, cluster, strata
-        self.unpenalised = unpenalised
+        self.unpenalised, self.robust = unpenalised, robust
         self.l2, self.l1, self.standardize, self.firth = l2, l1, standardize, firth
         self.categorical, self.reference, self.rare, self.fill = categorical, reference, rare, fill
         self.missing, self.keep_na, self.keep_case = missing, keep_na, keep_case

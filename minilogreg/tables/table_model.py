@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import compress
 from math import fsum
 
 from ..inputs.classes import with_classes
 from ..inputs.columns import dense_column, mean_and_deviation
+from ..inputs.limits import MAX_INTERVAL_COEFFICIENTS
+from ..inputs.settings import check_switch
 from ..inputs.text import printable_text
 from ..model import LimitRegression, LogisticRegression
-from ..reference import InputError, SeparationError, decide
+from ..reference import InputError, MinilogregError, SeparationError, decide
 from .columns import CategoryColumn, NumberColumn, gap_reason
 from .encoding import Encoding
 from .messages import as_settings, count_of, list_cells, quote_cell
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from ..inference.effects import ScoreErrors
     from ..inference.figures import Inference
     from ..inference.summary import Summary
     from ..metrics.evaluation import Evaluation
@@ -54,6 +58,7 @@ class RowScores:
     ) -> None:
         self.predictions, self.probabilities = predictions, probabilities
         self.reasons, self.assumed = reasons, assumed
+        self.intervals: list[Any] = []
 
 
 class TableModel(TableSettings):
@@ -75,6 +80,7 @@ class TableModel(TableSettings):
     penalty_choice_: PenaltyChoice | None = None
     _data: TableTraining | None = None
     _fingerprint: int | None = None
+    _errors: ScoreErrors | None = None
 
     @property
     def notes_(self) -> list[str]:
@@ -91,10 +97,10 @@ class TableModel(TableSettings):
     def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_")]:
             del vars(self)[name]
-        self._data = self._fingerprint = None
+        self._data = self._fingerprint = self._errors = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_fingerprint": self.fingerprint()}
+        return {**vars(self), "_fingerprint": self.fingerprint(), "_errors": self.score_errors()}
 
     def set_threshold(
         self, threshold: float | None = None, costs: Sequence[float] | None = None
@@ -153,6 +159,7 @@ class TableModel(TableSettings):
         estimator: LogisticRegression,
         classes: Sequence[Level] | None = None,
         fingerprint: int | None = None,
+        errors: ScoreErrors | None = None,
     ) -> TableModel:
         """Make a fitted model of an encoding and an estimator fitted to its terms; return it.
 
@@ -160,6 +167,7 @@ class TableModel(TableSettings):
         """
         self._forget()
         self.encoding_, self.estimator_, self._fingerprint = encoding, estimator, fingerprint
+        self._errors = errors
         self.classes_ = list(estimator.classes_ if classes is None else classes)
         return self
 
@@ -200,8 +208,11 @@ class TableModel(TableSettings):
         self._check_threshold(self.classes_)
         return table_from(records, self.encoding_.sparse, self.encoding_.inputs)
 
-    def score_rows(self, records: Any) -> RowScores:
-        """Score every row that can be scored, and give the reason for each of the others."""
+    def score_rows(self, records: Any, level: float | None = None) -> RowScores:
+        """Score every row that can be scored, and give the reason for each of the others.
+
+        Given a confidence `level`, there are `intervals` too.
+        """
         table, classes = self._table_to_score(records), self.classes_
         if not len(table) and not table.names:
             return RowScores([], [], {}, {})
@@ -218,7 +229,13 @@ class TableModel(TableSettings):
         for row in reasons:
             probabilities[row] = None
         picks = [row and classes[decide(row, self.threshold)] for row in probabilities]
-        return RowScores(picks, probabilities, reasons, typed.assumed)
+        scores = RowScores(picks, probabilities, reasons, typed.assumed)
+        if level is not None:
+            from .analysis import score_intervals
+
+            ends = dict(zip(rows, score_intervals(self, part, level)))
+            scores.intervals = [None if i in reasons else ends[i] for i in range(len(table))]
+        return scores
 
     def design_of(self, typed: TypedRows, n_rows: int) -> tuple[Expansion, dict[int, str]]:
         """Return the design of rows that the encoding read, and why some can have no score."""
@@ -233,9 +250,9 @@ class TableModel(TableSettings):
         reasons.update((row, "; ".join(each)) for row, each in typed.reasons.items())
         return design, dict(sorted(reasons.items()))
 
-    def _score_every_row(self, records: Any) -> RowScores:
+    def _score_every_row(self, records: Any, level: float | None = None) -> RowScores:
         table = self._table_to_score(records)
-        scores = self.score_rows(table)
+        scores = self.score_rows(table, level)
         for row, reason in scores.reasons.items():
             raise InputError(
                 f"{table.place(row)}: {reason}; correct the row, or call score_rows, which gives "
@@ -250,6 +267,10 @@ class TableModel(TableSettings):
     def predict_proba(self, records: Any) -> list[list[float]]:
         """Return each row's probabilities, in the order of `classes_`."""
         return self._score_every_row(records).probabilities
+
+    def predict_interval(self, records: Any, level: float = 0.95) -> list[tuple[float, float]]:
+        """Return the confidence interval of each row's probability of the positive class."""
+        return self._score_every_row(records, level).intervals
 
     def evaluate(self, records: Any) -> Evaluation:
         """Return the metrics on these rows. Its `notes` account for those left out."""
@@ -329,18 +350,47 @@ class TableModel(TableSettings):
             notes.append(f"There is no column {quote_cell(name)}, so every row counts once.")
         return None
 
-    def _weight_kind(self) -> str | None:
-        return "counts" if self.counts is not None else None if self.weights is None else "sampling"
-
     def inference(self, robust: bool = False) -> Inference:
         """Return the estimator's `inference`, under the model's weights, clusters and strata."""
-        groups = self.training_set().groups
-        return self.estimator_.inference(self._weight_kind(), robust, **groups)
+        data, robust = self.training_set(), check_switch("robust", robust or self.robust)
+        if robust not in data.inferences:
+            kind = "counts" if self.counts is not None else "sampling" if data.weights else None
+            data.inferences[robust] = self.estimator_.inference(kind, robust, **data.groups)
+        inference: Inference = data.inferences[robust]
+        return inference
 
-    def summary(self, robust: bool = False, ci: str = "wald", level: float = 0.95) -> Summary:
-        """Return the coefficient table, in the columns' own units."""
+    def score_errors(self) -> ScoreErrors | None:
+        """Return what `predict_interval` needs and a model file keeps, if the model has it."""
+        if self._data is None or len(self.classes_) > 2:
+            return self._errors
+        from ..inference.effects import score_errors
+
+        with suppress(MinilogregError):  # then the summary is refused too, with the reason
+            inference = self.inference()
+            if (
+                not inference.obstacle
+                and self.estimator_.n_features_in_ < MAX_INTERVAL_COEFFICIENTS
+            ):
+                return score_errors(inference, inference.covariance)
+        return None
+
+    def diagnostics(self) -> list[dict[str, Any]]:
+        """Return each training row's line, fitted probability, residuals and influence."""
+        from .analysis import Analysis
+
+        return Analysis(self).diagnostics()
+
+    def summary(
+        self,
+        robust: bool = False,
+        ci: str = "wald",
+        level: float = 0.95,
+        tests: bool = False,
+        margins: bool = False,
+    ) -> Summary:
+        """Return the coefficient table, in the columns' own units, with any tests and margins."""
         data = self.training_set()
-        summary = self.estimator_.summary(self._weight_kind(), robust, ci, level, **data.groups)
+        summary = self.inference(robust).summary(list(self.estimator_.intercept_), ci, level)
         label = dict(zip(self.estimator_.classes_, self.classes_))
         summary.classes = list(self.classes_)
         summary.reference_class = label.get(summary.reference_class)
@@ -354,6 +404,10 @@ class TableModel(TableSettings):
 
             summary.notes = [note for note in summary.notes if not note.startswith("Separation")]
             summary.notes += separation_notes(data, summary)
+        if tests or margins:
+            from .analysis import Analysis
+
+            Analysis(self, robust).add_to(summary, tests, margins)
         return summary
 
     def _heading(self, reference_class: object) -> list[str]:

@@ -62,6 +62,7 @@ class TableTraining:
         self.encoding = Encoding([typing.typed[n][0] for n in typing.features], typing.missing)
         self.encoding = self.learnt(range(len(self.y)), self.values)
         self.n_filled = 0
+        self.inferences: dict[bool, Any] = {}  # by `robust`; each keeps its covariance
         for column, values in zip(self.encoding.columns, self.values if settings.fill else ()):
             if gaps := len(values) - len(_present(column, values, None)):
                 self.n_filled += gaps
