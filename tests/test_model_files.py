@@ -75,7 +75,8 @@ def test_a_table_model_scores_the_same_after_loading(tmp_path, settings):
     loaded = load(tmp_path / "m.json")
     assert vars(loaded.score_rows(table)) == vars(model.score_rows(table))
     assert loaded.evaluate(table).basis == "training rows"
-    assert (tmp_path / "m.json").stat().st_size < 4000  # the rows take 15,000
+    covariance = 25 * (len(model.estimator_.centres_) + 1) ** 2  # a float takes up to 25 bytes
+    assert (tmp_path / "m.json").stat().st_size < 4000 + covariance  # the rows take 15,000
     with pytest.raises(InputError, match="training rows"):
         loaded.summary()
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from ..fitting.limit import Constraint
+    from ..inference.effects import ScoreErrors
     from ..tables.encoding import Encoding
     from ..tables.table_model import TableModel
 
@@ -119,6 +121,7 @@ def _estimator_fields(estimator: LogisticRegression) -> dict[str, Any]:
 
 
 def _table_fields(model: TableModel) -> dict[str, Any]:
+    errors = model.score_errors()
     return {
         **{key: getattr(model, key) for key in _TABLE_FIELDS},
         "missing": model.encoding_.missing,
@@ -126,7 +129,12 @@ def _table_fields(model: TableModel) -> dict[str, Any]:
         "fingerprint": model.fingerprint(),
         **_encoding_fields(model.encoding_),
         "response": model.response_ and _encoding_fields(model.response_),
+        "errors": errors and {**vars(errors), "rules": list(map(_rule_fields, errors.rules))},
     }
+
+
+def _rule_fields(rule: Constraint) -> dict[str, Any]:
+    return {**vars(rule), "columns": list(rule.weights), "weights": list(rule.weights.values())}
 
 
 def _encoding_fields(encoding: Encoding) -> dict[str, Any]:
@@ -287,7 +295,25 @@ def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegres
     model = TableModel(**settings, l2=estimator.l2, l1=estimator.l1, firth=estimator.firth)
     model.costs = costs
     fingerprint = _checked_field(fields, "fingerprint", _null_or(_is_json_number))
-    return model.restore(encoding, estimator, fingerprint=fingerprint)
+    errors = fields.get("errors") and _errors_from(fields["errors"], estimator.n_features_in_)
+    return model.restore(encoding, estimator, None, fingerprint, errors or None)
+
+
+def _errors_from(fields: Any, width: int) -> ScoreErrors:
+    from ..fitting.limit import Constraint
+    from ..inference.effects import ScoreErrors
+
+    centres = _checked_field(fields, "centres", _list_of(_is_json_number, width))
+    df = _checked_field(fields, "df", _null_or(lambda v: _is_json_number(v) and 1 <= v < 1e300))
+    roots = _checked_field(fields, "roots", _list_of(_list_of(_is_json_number), width + 1))
+    _checked_field(fields, "roots", lambda v: len(set(map(len, v))) == 1)
+    rules = []
+    for rule in _checked_field(fields, "rules", _list_of(_is_json_object)):
+        columns = _checked_field(rule, "columns", _list_of(range(width).__contains__))
+        weights = _checked_field(rule, "weights", _list_of(_is_json_number, len(columns)))
+        value, slack = (_checked_field(rule, key, _is_json_number) for key in ("value", "slack"))
+        rules.append(Constraint(dict(zip(map(int, columns), weights)), value, slack))
+    return ScoreErrors(centres, roots, df, rules)
 
 
 def _encoding_from(table: dict[str, Any], lacking: dict[str, Any]) -> Encoding:
