@@ -80,7 +80,7 @@ def follow_routes(
         history = fit.history = history + fit.history[1:]
         if fit.reason == "converged" or not settings.tol:
             break
-        if route.name in ("elimination", "Cholesky") and not problem.is_penalised:
+        if route.is_last_in_floats and not problem.is_penalised:
             _look_on_even_ground(problem)
         if fit.reason == "max_iter" or len(problem.objective.support(theta)) > MAX_HESSIAN:
             break

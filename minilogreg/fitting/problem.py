@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from ..inputs.columns import Column
 
 ONES = -1  # in a recipe, the place of the column of ones
-LARGE_ABOVE = 3_000  # rows × coefficients; below it the reference's parts take milliseconds
+# In rows × coefficients. Below these, the reference's own design and family, and then its own
+# steps, take a few milliseconds.
+STAND_INS_ABOVE, LARGE_ABOVE = 600, 3_000
 
 
 class Feature:
@@ -65,6 +67,7 @@ class Problem:
         self.is_penalised = len(self.unpenalised) < len(self.used)
         self.is_rebased = any(len(feature.recipe) > 1 for feature in features)
         self.size = len(features) * (self.n_classes if self.n_classes > 2 else 1)
+        self.has_stand_ins = self.n_rows * self.size > STAND_INS_ABOVE
         self.is_large = self.n_rows * self.size > LARGE_ABOVE
         self.shares, self.total_weight = _shares(training.weights, self.n_rows)
 
@@ -80,16 +83,16 @@ class Problem:
         """Return the matrix of these values of the features, for numbers of any kind."""
         if self.places:
             return SparseDesign(columns, self.places, self.n_rows)
-        return (SumprodDesign if self.is_large else DenseDesign)(columns, self.n_rows)
+        return (SumprodDesign if self.has_stand_ins else DenseDesign)(columns, self.n_rows)
 
     @cached_property
     def objective(self) -> ElasticNetLoss:
-        """The objective in floats: of the reference's own parts, unless the problem is large."""
+        """The objective in floats: of the reference's own parts, unless that would be slow."""
         training, columns = self.training, [each.values for each in self.features]
         labels, K = training.labels, self.n_classes
         X, kind = self.plain_design(columns), ElasticNetLoss
         family = Binary(labels) if K == 2 else Softmax(labels, K)
-        if self.is_large:
+        if self.has_stand_ins:
             X = fastest_sparse(columns, self.places, self.n_rows) if self.places else X
             family, kind = family_by_odds(labels, K), kind if training.weights else UnweightedLoss
         l2, l1 = [each.l2 for each in self.features], [each.l1 for each in self.features]

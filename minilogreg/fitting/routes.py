@@ -148,7 +148,8 @@ def _is_any_other(problem: Problem, settings: Settings) -> bool:
 class Route:
     """A way to the optimum: when it `suits`, and the step and the point that it `begins` with.
 
-    One that `needs_basis` has aliased and nearly dependent columns dealt with first.
+    One that `needs_basis` has aliased and nearly dependent columns dealt with first. Where
+    one that `is_last_in_floats` fails, the rows may be separated in a way that it could not see.
     """
 
     def __init__(
@@ -157,20 +158,22 @@ class Route:
         suits: Callable[[Problem, Settings], bool],
         begins: Callable[[Leg], tuple[Newton, Point]],
         needs_basis: bool = True,
+        is_last_in_floats: bool = False,
         digits: int = 0,
     ) -> None:
         self.name, self.suits, self.begins = name, suits, begins
-        self.needs_basis, self.digits = needs_basis, digits
+        self.needs_basis, self.is_last_in_floats = needs_basis, is_last_in_floats
+        self.digits = digits
 
 
 ROUTES = [
     Route("gradient descent", lambda _, s: s.solver == "gd", _gradient_descent, needs_basis=False),
     Route("L-BFGS", lambda _, s: s.solver == "lbfgs", _lbfgs),
     Route("Firth", lambda _, s: s.firth, _firth),
-    Route("elimination", _is_textbook, _elimination),
+    Route("elimination", _is_textbook, _elimination, is_last_in_floats=True),
     Route("sampled L-BFGS", _is_tall, _sampled_lbfgs, needs_basis=False),
     Route("conjugate gradients", _is_wide, _conjugate_gradients),
-    Route("Cholesky", _is_any_other, _cholesky),
+    Route("Cholesky", _is_any_other, _cholesky, is_last_in_floats=True),
     *(Route(f"{digits} digits", _has_hessian, _precise, digits=digits) for digits in DIGITS),
 ]
 
