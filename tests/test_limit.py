@@ -215,7 +215,7 @@ def test_an_undetermined_row_is_never_scored():
         with pytest.raises(InputError, match="row 1: its score rests on an infinite term"):
             getattr(model, method)([[0, 0], [0, 1]])
     assert model.fit([row[:1] for row in X], y).undetermined([[5]]) == [False]
-    assert any("infinite term" in failure for failure in cross_validate(model, X, y).failures)
+    assert sorted(cross_validate(model, X, y).unscored) == [i for i, row in enumerate(X) if row[1]]
 
 
 @pytest.mark.parametrize("K", [2, 3])
