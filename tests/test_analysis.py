@@ -223,6 +223,22 @@ def test_repeated_rows_keep_their_own_lines_and_figures():
     assert len(rows) == len(RECORDS)
 
 
+def test_rows_that_are_counted_inside_the_fit_give_what_counts_give():
+    formula = "y ~ g*h + flag"
+    repeated = fitted(formula, RECORDS * 20)
+    counted = fitted(formula, [{**row, "times": 20} for row in RECORDS], counts="times")
+    assert repeated.training_set().design().X.distinct_rows()[1]
+    ours, want = (m.summary(tests=True, margins=True) for m in (repeated, counted))
+    assert [t.statistic for t in ours.tests] == close([t.statistic for t in want.tests])
+    assert [m.std_err or 0 for m in ours.margins] == close([m.std_err or 0 for m in want.margins])
+    assert repeated.predict_interval(RECORDS * 20)[-1] == close(
+        counted.predict_interval(RECORDS)[-1]
+    )
+    assert 20 * repeated.diagnostics()[-1]["leverage"] == close(
+        counted.diagnostics()[-1]["leverage"]
+    )
+
+
 def test_a_line_that_alone_fixes_a_coefficient_has_no_cooks_distance():
     records = [{"g": g, "k": k, "n": 10} for g, k in zip("aab", (2, 5, 7))]
     rows = fitted("cbind(k, n - k) ~ g", records).diagnostics()
@@ -233,8 +249,9 @@ def test_a_line_that_alone_fixes_a_coefficient_has_no_cooks_distance():
 @pytest.mark.parametrize(
     "formula", ["y ~ 1", "y ~ x - 1", "y ~ x + offset(u/9) - 1", "grade ~ g - 1"]
 )
-def test_the_one_term_of_a_model_is_tested_as_the_whole_model_is(formula):
-    model = fitted(formula)
+@pytest.mark.parametrize("times", [1, 20])
+def test_the_one_term_of_a_model_is_tested_as_the_whole_model_is(formula, times):
+    model = fitted(formula, RECORDS * times)
     summary = model.summary(tests=True, margins=True)
     whole = [summary.lr_statistic] * (formula != "y ~ 1")
     assert [test.statistic for test in summary.tests] == close(whole)

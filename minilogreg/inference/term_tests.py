@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..fitting.limit import find_limit
 from ..fitting.training import Settings, TrainingSet
-from ..inputs.columns import Columns, inner
+from ..inputs.columns import Columns, RepeatedRows, inner
 from ..reference import Vector, add_scaled, norm, scaled
 from .distributions import chi_squared_p_value, f_p_value
 from .effects import alias_rules
@@ -35,8 +35,10 @@ def likelihood_ratio_tests(
 
     @lru_cache(None)
     def deviance_and_rank(without: frozenset[int]) -> tuple[float, int]:
-        kept = [column for j, column in enumerate(X.columns) if j not in without]
-        training = TrainingSet(Columns(kept or [{}], len(X)), **rows)
+        distinct, index = X.distinct_rows()
+        columns = [column for j, column in enumerate(distinct.columns) if j not in without]
+        kept = Columns(columns or [{}], len(distinct))  # a fit needs a column, if only of zeros
+        training = TrainingSet(RepeatedRows(kept, index) if index else kept, **rows)
         found = find_limit(training, Settings(fit_intercept=intercept), None)
         part, whole = found.fit.problem, getattr(found, "whole", found.fit.problem)
         rank = (whole.n_classes - 1) * len(whole.features)

@@ -60,7 +60,8 @@ def _table_of(feature: str, model: TableModel, summary: Summary) -> list[str]:
     if getattr(summary, feature) is None:
         work = summary.rows_used * len(summary.terms) * len(model.encoding_.terms.terms)
         if work > _MOST_TEST_WORK:
-            return [html_element("p", f"With this much data, {feature} come on request.", "aside")]
+            remark = f"With this much data, the table of {feature} is given only if asked for."
+            return [html_element("p", remark, "aside")]
         analysis = Analysis(model, summary.errors == "robust (HC0)")
         analysis.add_to(alone, feature == "tests", feature == "margins")
     for title, rows, words in alone.more_tables():

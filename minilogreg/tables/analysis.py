@@ -113,7 +113,7 @@ class Analysis:
     def tests(self) -> list[TermTest]:
         """Return each term's test: by the likelihood ratio or, under a sandwich, Wald's."""
         require_support(self.model, "tests")
-        terms, data, design = self.terms, self.data, self.design
+        terms, data, design = self.terms, self.data, self.data.design()
         tested = [
             (term.name, span, [*chain(*(terms.spans[j] for j in terms.containing(i)))])
             for i, (term, span) in enumerate(zip(terms.terms, terms.spans))
@@ -138,10 +138,10 @@ class Analysis:
         There are none if the model cannot score such rows, or the data say nothing of them.
         """
         own, n = self.columns[source], self.n_rows
-        coded = isinstance(own, CodedColumn) and CodedColumn(
-            [own.levels.index(value)] * n, own.levels
-        )
-        design = self.terms.expand({**self.columns, source: coded or [float(value)] * n}, n)
+        column: Any = [value] * n
+        if isinstance(own, CodedColumn):
+            column = CodedColumn([own.levels.index(value)] * n, own.levels)
+        design = self.terms.expand({**self.columns, source: column}, n)
         if design.faults or rows_that_break(self.rules, design.X):
             return {}
         return MeanProbabilities(self.inference, design.X, design.offset, self.shares).means()
@@ -173,18 +173,11 @@ class Analysis:
 
     def _single_step(self, source: str) -> tuple[list[str], Vector] | None:
         """Return, of a number used only as in I(x > 0), that name and a value on each side."""
-        own = [
-            c
-            for c in (*self.terms.columns, *self.terms.offsets)
-            if source in sources_of(*c.factors)
-        ]
+        columns = [*self.terms.columns, *self.terms.offsets]
+        own = [column for column in columns if source in sources_of(*column.factors)]
         step, *others = {tree for c in own for tree in c.factors if source in sources_of(tree)}
-        if (
-            others
-            or not is_condition(step)
-            or {*sources_of(step)} != {source}
-            or own[0].factors[1:]
-        ):
+        is_alone = not others and {*sources_of(step)} == {source} and len(own[0].factors) == 1
+        if not (is_alone and is_condition(step)):
             return None
         rows = Evaluator(self.columns, self.n_rows)
         sides = dict(zip(rows.values(step, source), rows.values(("column", source), source)))
@@ -199,9 +192,8 @@ class Analysis:
             for name, figures in effects:
                 effect, *root = figures.get(k, [nan])
                 known = all(map(isfinite, [effect, *root]))
-                margins.append(
-                    Margin(classes[k], name, effect, limit=None if known else "not_estimable")
-                )
+                status = None if known else "not_estimable"
+                margins.append(Margin(classes[k], name, effect, limit=status))
                 if root and known:
                     margins[-1].set_uncertainty(root, (-z * norm(root), z * norm(root)), df)
         return margins

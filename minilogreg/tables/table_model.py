@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from itertools import compress
 from math import fsum
 
@@ -365,14 +364,13 @@ class TableModel(TableSettings):
             return self._errors
         from ..inference.effects import score_errors
 
-        with suppress(MinilogregError):  # then the summary is refused too, with the reason
+        try:
             inference = self.inference()
-            if (
-                not inference.obstacle
-                and self.estimator_.n_features_in_ < MAX_INTERVAL_COEFFICIENTS
-            ):
-                return score_errors(inference, inference.covariance)
-        return None
+            if inference.obstacle or self.estimator_.n_features_in_ >= MAX_INTERVAL_COEFFICIENTS:
+                return None
+            return score_errors(inference, inference.covariance)
+        except MinilogregError:  # then the summary is refused too, with the reason
+            return None
 
     def diagnostics(self) -> list[dict[str, Any]]:
         """Return each training row's line, fitted probability, residuals and influence."""
