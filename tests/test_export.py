@@ -4,7 +4,6 @@ import ast
 import csv
 import functools
 import math
-import random
 import sys
 import types
 from contextlib import suppress
@@ -15,29 +14,15 @@ import pytest
 from command_line import PENGUINS
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scorer_cases import CASES as PLAIN_CASES
+from scorer_cases import answers_of, restored
 
 from minilogreg import InputError, LogisticRegression, TableModel, export_scorer, read_csv
 from minilogreg.tables.columns import CategoryColumn, NumberColumn
-from minilogreg.tables.encoding import Encoding
 from tools.hosts import SCORER_HOSTS, find_host, score_on
 
-AWKWARD = ['a"b', "it's", "'''", '"""', "x\ny", "back\\", "名前", "É", "😀", "%s {0}", "\\u0041"]
-AWKWARD += ["');import os#", "a\rb", "coding: latin-1"]
 with PENGUINS.open(newline="") as penguins_file:
     BIRDS = list(csv.DictReader(penguins_file))
-
-
-def restored(columns, n_classes=2, missing=(), seed=0):
-    """Return a model of these columns, with random coefficients and centres."""
-    encoding, draw = Encoding(columns, missing), random.Random(seed).uniform
-    height, width = 1 if n_classes == 2 else n_classes, len(encoding.terms.names)
-    estimator = LogisticRegression().restore(
-        AWKWARD[:n_classes],
-        [[draw(-1, 1) for _ in range(width)] for _ in range(height)],
-        [draw(-1, 1) for _ in range(height)],
-        [draw(0, 1) for _ in range(width)],
-    )
-    return TableModel("y").restore(encoding, estimator)
 
 
 def penguins_as_text():
@@ -51,13 +36,6 @@ def penguins_filled_and_respelled():
     lacking = [{k: v for k, v in BIRDS[0].items() if k != name} for name in BIRDS[0]]
     model = TableModel("species", l2=0.01, fill=True).fit(BIRDS)
     return model, rows + [{**BIRDS[0], **change} for change in changes] + lacking
-
-
-def awkward_names_and_levels():
-    columns = [CategoryColumn(name, AWKWARD) for name in AWKWARD[::2]]
-    model = restored(columns + [NumberColumn(name) for name in AWKWARD[1::2]], 4)
-    rows = [dict.fromkeys(AWKWARD[::2], level) for level in AWKWARD]
-    return model, [{**row, **dict.fromkeys(AWKWARD[1::2], i / 7)} for i, row in enumerate(rows)]
 
 
 def every_kind_of_column():
@@ -129,23 +107,17 @@ def a_bag_of_words():
     return model, [*rows, {}, {"new": 5, "a": 1}]
 
 
-CASES = [penguins_as_text, penguins_filled_and_respelled, awkward_names_and_levels]
+CASES = [penguins_as_text, penguins_filled_and_respelled]
 CASES += [every_kind_of_column, a_column_far_from_zero, a_bag_of_words, loans_with_their_dates]
 CASES = {case.__name__: case for case in CASES}
 CASES.update({f"extreme_scores_{k}": functools.partial(extreme_scores, k) for k in (2, 3)})
+CASES.update((name, case) for name, case in PLAIN_CASES.items() if "extreme" not in name)
 
 
 @functools.cache
 def case_with_answers(name):
     model, rows = CASES[name]()
-    answers = []
-    for row in rows:
-        try:
-            label, p = model.predict([row])[0], model.predict_proba([row])[0]
-            answers.append((model.classes_.index(label), p))
-        except InputError:
-            answers.append(None)
-    return export_scorer(model), rows, answers
+    return export_scorer(model), rows, answers_of(model, rows)
 
 
 @pytest.fixture(scope="module", params=["this Python", *SCORER_HOSTS])
@@ -164,7 +136,7 @@ def test_the_scorer_agrees_with_the_model_and_refuses_what_it_does(host, name, t
 
 
 def test_bytes_are_read_as_utf_8_as_python_2_needs(host, tmp_path):
-    scorer, rows, answers = case_with_answers("awkward_names_and_levels")
+    scorer, rows, answers = case_with_answers("awkward_text")
     encoded = [{key.encode(): str(cell).encode() for key, cell in row.items()} for row in rows]
     scores = score_on(host, scorer, ascii(encoded), tmp_path)
     np.testing.assert_allclose([p for _, p in scores], [p for _, p in answers], rtol=0, atol=1e-12)
@@ -196,23 +168,35 @@ def test_on_any_cell_the_scorer_agrees_or_refuses(cell):
             assert scorer.predict_proba(row) == pytest.approx(expected, rel=0, abs=1e-12), row
 
 
+def test_a_sparse_scorer_reads_only_the_words_that_the_row_holds():
+    names = [f"word {i}" for i in range(500)]
+    model = LogisticRegression().restore("ab", [[0.5] * 500], [0], [0] * 500, names, sparse=True)
+    scorer, read = loaded(export_scorer(model)), []
+    cell = scorer._cell
+    scorer._cell = lambda row, name, optional: read.append(name) or cell(row, name, optional)
+    assert scorer.predict_proba({"word 7": 2, "new": 1})[0] == pytest.approx(1 / (1 + math.e))
+    assert read == ["word 7"]
+
+
 def test_a_refusal_names_the_column():
     scorer = loaded(case_with_answers("penguins_as_text")[0])
     with pytest.raises(ValueError, match="lacks the column 'island'"):
         scorer.predict({key: cell for key, cell in BIRDS[0].items() if key != "island"})
-    with pytest.raises(ValueError, match="column 'island': 'Atlantis' is not one of its levels"):
+    with pytest.raises(ValueError, match="'island': 'Atlantis' is not one of its scored levels"):
         scorer.predict({**BIRDS[0], "island": "Atlantis"})
 
 
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")  # 1e300, in single precision
 def test_single_precision_loses_only_its_own_digits():
     """The stored numbers are made float32, and numpy then keeps the scores so."""
     source, rows, answers = case_with_answers("penguins_as_text")
     scorer, single = loaded(source), np.float32
     scorer.INTERCEPTS = list(map(single, scorer.INTERCEPTS))
-    scorer.NUMBERS = [(*rest, single(c), list(map(single, w))) for *rest, c, w in scorer.NUMBERS]
+    scorer.NUMBERS = [(*rest, single(c), {1: single(w[1])}) for *rest, c, w in scorer.NUMBERS]
+    scorer.float = single
     scorer.math = types.SimpleNamespace(exp=lambda z: np.exp(single(z)))
     # Each term's input and centre round once, by 2⁻²⁴ of their size; the rest is far smaller.
-    bound = 2 * 2.0**-24 * sum(abs(float(c * w[0])) for *_, c, w in scorer.NUMBERS)
+    bound = 2 * 2.0**-24 * sum(abs(float(c * w[1])) for *_, c, w in scorer.NUMBERS)
     for row, answer in zip(rows, answers):
         if answer:
             assert list(map(float, scorer.predict_proba(row))) == pytest.approx(
@@ -225,7 +209,7 @@ def test_the_scorer_is_short_ascii_and_imports_only_math():
     source = case_with_answers("penguins_as_text")[0]
     assert source.isascii()
     assert len([line for line in source.split("\n") if line]) < 120
-    nodes = ast.walk(ast.parse(case_with_answers("awkward_names_and_levels")[0]))
+    nodes = ast.walk(ast.parse(case_with_answers("awkward_text")[0]))
     imports = [ast.unparse(n) for n in nodes if isinstance(n, (ast.Import, ast.ImportFrom))]
     assert imports == ["import math"]
 
