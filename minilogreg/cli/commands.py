@@ -134,9 +134,8 @@ def predict_command(model_path: str, path: str, options: CommandOptions) -> None
     ) as progress:
         output = options.get("output") or sys.stdout
         level = options.get("level", 0.95) if "interval" in options else None
-        notes = predict_csv(
-            model, path, output, progress=progress, level=level, **_reading(options)
-        )
+        settings = {**_reading(options), **_options_among(options, "explain")}
+        notes = predict_csv(model, path, output, progress=progress, level=level, **settings)
     sys.stdout.flush()
     print_notes(notes)
 
@@ -163,11 +162,11 @@ def export_command(model_path: str, options: CommandOptions) -> None:
     from ..deploy.export import export_scorer
     from ..deploy.modelfile import load
 
-    source = export_scorer(load(model_path))
+    source = export_scorer(load(model_path), **_options_among(options, "to name"))
     if "output" in options:
         _write_text(source, options["output"])
     else:
-        sys.stdout.write(source)
+        sys.stdout.write(printable_lines(source) if sys.stdout.isatty() else source)
 
 
 COMMAND_RUNNERS: dict[str, Callable[..., None]] = {

@@ -56,6 +56,9 @@ COMMAND_OPTIONS = {
     "save": ("MODEL.json", "save the model"),
     "report": ("REPORT.html", "write a report, as one HTML page"),
     "json": ("", "print JSON"),
+    "explain": ("", "add each column's contribution to the log-odds, largest first"),
+    "to": ("python|sql|javascript|c", "the scorer's language (default: python)"),
+    "name": ("NAME", "SQL's table (default: data), or the start of C's names (model)"),
     "output": ("FILE", "write to this file (default: standard output)"),
     "encoding": ("NAME", "the data file's encoding (default: utf-8)"),
     "decimal": ("point|comma", "the decimal mark (default: as the file shows it)"),
@@ -71,19 +74,23 @@ COMMAND_FORMS = {
     "fit": (
         "DATA.csv",
         "fit a model and print its coefficients",
-        [name for name in COMMAND_OPTIONS if name not in ("output", "interval")],
+        [
+            name
+            for name in COMMAND_OPTIONS
+            if name not in ("output", "interval", "explain", "to", "name")
+        ],
     ),
     "predict": (
         "MODEL.json DATA.csv",
         "write the rows with their predictions, as CSV",
-        ["interval", "level", *_SCORING_OPTIONS, "output", *_READING_OPTIONS],
+        ["interval", "level", "explain", *_SCORING_OPTIONS, "output", *_READING_OPTIONS],
     ),
     "evaluate": (
         "MODEL.json DATA.csv",
         "print the model's metrics on these rows",
         ["target", *_SCORING_OPTIONS, "report", "json", *_READING_OPTIONS],
     ),
-    "export": ("MODEL.json", "write a standalone Python scorer", ["output", "help"]),
+    "export": ("MODEL.json", "write a standalone scorer", ["to", "name", "output", "help"]),
 }
 REPEATABLE_VALUES = ("A,B", "WORD", "COL=LEVEL")
 _EXCLUSIVE_OPTIONS = [
@@ -112,7 +119,7 @@ def help_text(command: str | None) -> str:
     lines += [f"{purpose[0].upper()}{purpose[1:]}.{stdin}", ""]
     for name in names:
         value, meaning = COMMAND_OPTIONS[name]
-        lines.append(f"  {f'--{name} {value}':<26}{meaning}")
+        lines.append(f"  {f'--{name} {value}':<25} {meaning}")
     return "\n".join(lines)
 
 

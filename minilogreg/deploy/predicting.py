@@ -8,6 +8,7 @@ from collections import Counter
 
 from ..inputs.text import printable_lines
 from ..tables.columns import CategoryColumn
+from ..tables.explaining import explanation_columns
 from ..tables.messages import count_of, list_cells, quote_cell
 from ..tables.reading import CsvReader
 from ..tables.table_model import as_table_model, assumption_notes
@@ -41,19 +42,29 @@ def predict_csv(
     progress: Callable[[int], None] | None = None,
     header: bool = True,
     level: float | None = None,
+    explain: bool = False,
 ) -> list[str]:
     """Write a CSV file's rows with `prediction`, `p_<class>`… and `reason`. Return the notes.
 
     `output` is a path, written whole or not at all, or a file open as text. Memory does not grow
     with the file. `progress` is told how many rows are done. A confidence `level` adds `ci_low`
-    and `ci_high`. The rest is as for `read_csv`.
+    and `ci_high`, and `explain` each column's contribution. The rest is as for `read_csv`.
     """
     if isinstance(output, (str, os.PathLike)):
         if isinstance(source, (str, os.PathLike)):
             refuse_overwrite(os.fspath(output), 0 if source == "-" else os.fspath(source))
         with atomic_file(output) as file:
             return predict_csv(
-                model, source, file, encoding, decimal, header_line, progress, header, level
+                model,
+                source,
+                file,
+                encoding,
+                decimal,
+                header_line,
+                progress,
+                header,
+                level,
+                explain,
             )
     model = as_table_model(model)
     model.require_fitted()
@@ -61,7 +72,7 @@ def predict_csv(
         categories = [c for c in model.encoding_.columns if isinstance(c, CategoryColumn)]
         reader.keeps_empty_rows = True
         reader.conventions.trimmed = not any(column.spaced_levels for column in categories)
-        notes = _score_batches(model, reader, output, progress, level)
+        notes = _score_batches(model, reader, output, progress, level, explain)
     return reader.notes + notes
 
 
@@ -71,19 +82,23 @@ def _score_batches(
     output: TextIO,
     progress: Callable[[int], None] | None,
     level: float | None,
+    explain: bool,
 ) -> list[str]:
     shown = printable_lines if hasattr(output, "isatty") and output.isatty() else str
-    model.score_rows(
-        reader.table([[]] * len(reader.names), []), level
-    )  # is all that it needs there?
-    added, notes = _added_names(model, reader.names, level is not None)
+    no_rows = reader.table([[]] * len(reader.names), [])
+    model.score_rows(no_rows, level)  # is all that it needs there?
+    why = explanation_columns(model, no_rows, []) if explain else {}
+    added, notes = _added_names(
+        model, reader.names, ["ci_low", "ci_high"] * (level is not None) + list(why)
+    )
     output.write(shown(",".join(_csv_cells([*reader.names, *added])) + "\n"))
     done, unscored, first = 0, 0, ""
     assumed: Counter[str] = Counter()
     for block in reader.blocks():
         batch = reader.table(*block)
         scores = model.score_rows(batch, level)
-        output.write(shown(_scored_lines(model, batch, scores)))
+        why = explanation_columns(model, batch, scores.probabilities) if explain else {}
+        output.write(shown(_scored_lines(model, batch, scores, list(why.values()))))
         if scores.reasons and not first:
             first = f"{batch.place(min(scores.reasons))} ({scores.reasons[min(scores.reasons)]})"
         done, unscored = done + len(batch), unscored + len(scores.reasons)
@@ -110,11 +125,11 @@ def _sparse_notes(model: TableModel, names: Sequence[str]) -> list[str]:
 
 
 def _added_names(
-    model: TableModel, names: Sequence[str], interval: bool
+    model: TableModel, names: Sequence[str], more: list[str]
 ) -> tuple[list[str], list[str]]:
     """Return the new columns' names, numbered where the input has them already, and notes."""
-    added, notes, ends = [], [], ["ci_low", "ci_high"] * interval
-    for wanted in ["prediction", *(f"p_{label}" for label in model.classes_), *ends, "reason"]:
+    added, notes = [], []
+    for wanted in ["prediction", *(f"p_{label}" for label in model.classes_), *more, "reason"]:
         name, number = wanted, 1
         while name in names or name in added:
             number += 1
@@ -125,7 +140,7 @@ def _added_names(
     return added, notes
 
 
-def _scored_lines(model: TableModel, batch: Table, scores: RowScores) -> str:
+def _scored_lines(model: TableModel, batch: Table, scores: RowScores, why: list[list[str]]) -> str:
     labels: dict[Any, str] = dict(zip(model.classes_, _csv_cells(list(map(str, model.classes_)))))
     labels[None] = ""
     blank = "," * (len(model.classes_) - 1)
@@ -136,10 +151,10 @@ def _scored_lines(model: TableModel, batch: Table, scores: RowScores) -> str:
         *map(_csv_cells, batch.columns),
         map(labels.__getitem__, scores.predictions),
         [",".join(map(repr, row)) if row else blank for row in scores.probabilities],
-        _csv_cells(reasons),
     ]
     if scores.intervals:
-        columns.insert(-1, [",".join(map(repr, ends or ())) or "," for ends in scores.intervals])
+        columns.append([",".join(map(repr, ends or ())) or "," for ends in scores.intervals])
+    columns += map(_csv_cells, [*why, reasons])
     return "\n".join(map(",".join, zip(*columns))) + "\n"
 
 

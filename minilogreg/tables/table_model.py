@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from ..selection.search import PenaltyChoice, PenaltyPath, ProgressHook
     from .cells import Level
     from .encoding import TypedRows
+    from .explaining import Explanation
     from .folding import TableValidation
     from .table import Table
     from .terms import Expansion
@@ -77,6 +78,7 @@ class TableModel(TableSettings):
     separated_: Sequence[int] = ()  # the places of the rows in which a class is ruled out
     rows_: RowAccount | None = None
     penalty_choice_: PenaltyChoice | None = None
+    average_: list[float] | None = None  # once `average_row` has worked it out
     _data: TableTraining | None = None
     _fingerprint: int | None = None
     _errors: ScoreErrors | None = None
@@ -99,6 +101,7 @@ class TableModel(TableSettings):
         self._data = self._fingerprint = self._errors = None
 
     def __getstate__(self) -> dict[str, Any]:
+        self.average_row()
         return {**vars(self), "_fingerprint": self.fingerprint(), "_errors": self.score_errors()}
 
     def set_threshold(
@@ -270,6 +273,22 @@ class TableModel(TableSettings):
     def predict_interval(self, records: Any, level: float = 0.95) -> list[tuple[float, float]]:
         """Return the confidence interval of each row's probability of the positive class."""
         return self._score_every_row(records, level).intervals
+
+    def explain(self, records: Any) -> list[Explanation]:
+        """Return each row's log-odds as a baseline and each column's contribution."""
+        from .explaining import explain_rows
+
+        table = self._table_to_score(records)
+        return list(filter(None, explain_rows(self, table, self.predict_proba(table))))
+
+    def average_row(self) -> list[float] | None:
+        """Return the training mean of each factor of the terms, if the model knows them."""
+        if self.average_ is None and self._data:
+            from .explaining import factor_means
+
+            separated = getattr(self.estimator_, "separated_rows_", ())
+            self.average_ = factor_means(self._data, separated)
+        return self.average_
 
     def evaluate(self, records: Any) -> Evaluation:
         """Return the metrics on these rows. Its `notes` account for those left out."""
