@@ -24,7 +24,7 @@ _HOMES = {
     "model": "LogisticRegression",
     "inference.summary": "Summary Term",
     "deploy.export": "export_scorer",
-    "deploy.modelfile": "load save",
+    "deploy.modelfile": "dumps load loads save",
     "tables.reading": "read_csv",
     "deploy.predicting": "predict_csv",
     "tables.table_model": "TableModel",
@@ -43,7 +43,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .deploy.export import export_scorer as export_scorer
     from .deploy.from_sklearn import from_sklearn as from_sklearn
+    from .deploy.modelfile import dumps as dumps
     from .deploy.modelfile import load as load
+    from .deploy.modelfile import loads as loads
     from .deploy.modelfile import save as save
     from .deploy.predicting import predict_csv as predict_csv
     from .fitting.estimates import AliasWarning as AliasWarning

@@ -59,16 +59,24 @@ def use(ml, name):
 
     calls = {
         "LogisticRegression": lambda: (model().predict(X), thing().fit(X, Y).summary(ci="profile")),
-        "TableModel": lambda: (table().summary(), table().cross_validate().evaluation()),
+        "TableModel": lambda: (
+            table().summary(),
+            table().cross_validate().evaluation(),
+            table().explain(RECORDS),
+        ),
         "StandardScaler PolynomialFeatures": lambda: thing().fit_transform(X),
         "Objective": lambda: thing(X, Y).value([0.1] * 3),
         "gradient_descent lbfgs newton": solved,
         "cross_validate": lambda: thing(model(), X, Y).evaluation(),
         "choose_penalty penalty_path": lambda: vars(thing(model(), X, Y)),
         "from_sklearn": lambda: thing(linear_model.LogisticRegression().fit(X, Y)).predict_proba(X),
-        "export_scorer": lambda: thing(model()),
+        "export_scorer": lambda: [
+            thing(model(), to) for to in ("python", "sql", "javascript", "c")
+        ],
         "save": lambda: Path(stored()).read_text(),
         "load": lambda: thing("model.json").predict_proba(X),
+        "dumps": lambda: thing(ml.LogisticRegression().restore([0, 1], [[1.5]], [0.5], [2])),
+        "loads": lambda: thing(Path("model.json").read_text()).predict_proba(X),
         "read_csv": lambda: len(thing(io.StringIO(CSV))),
         "predict_csv": lambda: written(lambda out: thing(table(), io.StringIO(CSV), out)),
         "format_summary": lambda: thing(table(), table().summary(tests=True, margins=True)),

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 from math import exp
 
@@ -13,7 +14,16 @@ from command_line import ENVIRONMENT, PENGUINS, ROOT, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minilogreg import InputError, LogisticRegression, TableModel, load, read_csv, save
+from minilogreg import (
+    InputError,
+    LogisticRegression,
+    TableModel,
+    dumps,
+    load,
+    loads,
+    read_csv,
+    save,
+)
 
 VERSION_1 = ROOT / "tests" / "data" / "model_v1.json"
 X, Y = [[0, 1], [0, 2], [1, 1], [1, 3], [2, 2], [2, 1]], [0, 1, 2, 0, 1, 2]
@@ -180,3 +190,46 @@ def test_saving_keeps_a_link_and_a_private_mode(tmp_path):
     save(load(VERSION_1), link)
     assert (link.is_symlink(), path.stat().st_mode & 0o777) == (True, 0o600)
     assert load(path).target == "ill"
+
+
+def test_a_model_goes_through_text_and_open_files(tmp_path):
+    model = LogisticRegression(l2=1).fit(X, ["é", "b", "c"] * 2)
+    text, files = dumps(model), [io.StringIO(), io.BytesIO()]
+    save(model, tmp_path / "model.json")
+    assert text == (tmp_path / "model.json").read_text(encoding="ascii")
+    copies = [loads(text), loads(text.encode()), loads("\ufeff" + text)]
+    for file in files:
+        save(model, file)
+        file.seek(0)
+        copies.append(load(file))
+        assert not file.closed
+    for copy in copies:
+        assert (copy.classes_, copy.predict_proba(X)) == (model.classes_, model.predict_proba(X))
+
+
+def test_a_model_is_a_resource_of_a_zipped_program(tmp_path):
+    model = LogisticRegression(l2=1).fit(X, Y)
+    with zipfile.ZipFile(tmp_path / "app.pyz", "w") as archive:
+        archive.writestr("app/__init__.py", "")
+        archive.writestr(
+            "__main__.py",
+            "from importlib.resources import files\nfrom minilogreg import load\n"
+            f"print(load(files('app') / 'model.json').predict_proba({X}))",
+        )
+        resource = zipfile.Path(archive, "app/model.json")  # in 3.9, freeing it closes the archive
+        save(model, resource)
+    printed = subprocess.check_output([sys.executable, tmp_path / "app.pyz"], env=ENVIRONMENT)
+    assert json.loads(printed) == model.predict_proba(X)
+
+
+@pytest.mark.parametrize("text", ["", "model.json", b"\xff", "[]", None])
+def test_text_that_is_no_model_is_refused(text):
+    with pytest.raises(InputError, match=r"the text is .*not a model file"):
+        loads(text)
+
+
+def test_nothing_is_written_to_an_open_file_if_the_model_cannot_be_saved():
+    file = io.StringIO()
+    with pytest.raises(InputError, match="not fitted"):
+        save(LogisticRegression(), file)
+    assert not file.getvalue()

@@ -17,14 +17,20 @@ from .writing import atomic_file
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import IO, Any, Protocol, Union
 
     from ..fitting.limit import Constraint
     from ..inference.effects import ScoreErrors
     from ..tables.encoding import Encoding
     from ..tables.table_model import TableModel
 
+    class ModelResource(Protocol):
+        """What `importlib.resources` gives, whose own name for it depends on the Python."""
+
+        def read_bytes(self) -> bytes: ...
+
     FieldCheck = Callable[[Any], bool]
+    ModelPlace = Union[str, os.PathLike[str], IO[Any], ModelResource]
 
 MODEL_FORMAT = "minilogreg-model"
 MODEL_VERSION = 2
@@ -32,12 +38,26 @@ MAX_FILE_NESTING = 120  # room for the deepest expression of a term
 # What version 1 meant by the fields that it lacked.
 _FIELDS_SINCE_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["decimal", "unit", "pool", "formula", "trials", "cluster", "strata"]),
-    **{"response": None, "inputs": [], "unscored": [], "has_offset": False},
+    **{"average": None, "response": None, "inputs": [], "unscored": [], "has_offset": False},
 }
 
 
-def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model to a file, whole or not at all. Every float round-trips exactly."""
+def save(model: TableModel | LogisticRegression, path: ModelPlace) -> None:
+    """Write a fitted model to an open file or a resource; or to a path, whole or not at all."""
+    text = dumps(model)
+    given: Any = path
+    if not hasattr(path, "write"):
+        with atomic_file(path) if isinstance(path, (str, os.PathLike)) else given.open("w") as file:
+            file.write(text)
+        return
+    try:
+        given.write(text)
+    except TypeError:  # it is open as binary
+        given.write(text.encode())
+
+
+def dumps(model: TableModel | LogisticRegression) -> str:
+    """Return a fitted model's file, as ASCII text. Every float round-trips exactly."""
     if not isinstance(model, LogisticRegression) and not hasattr(model, "training_set"):
         raise InputError(f"cannot save a {type(model).__name__}; convert it with from_sklearn")
     estimator = getattr(model, "estimator_", model)
@@ -57,17 +77,28 @@ def save(model: TableModel | LogisticRegression, path: str | os.PathLike[str]) -
             f"the model cannot be saved ({error}); labels and names must be text, finite numbers, "
             "booleans or tuples of these"
         ) from None
-    with atomic_file(path) as file:
-        file.write(text + "\n")
+    return text + "\n"
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """Return the TableModel or the LogisticRegression that `save` wrote."""
-    name = show_value(os.path.basename(path))
+def load(path: ModelPlace) -> TableModel | LogisticRegression:
+    """Return the model in a file: a path, an open file, or one of `importlib.resources`."""
+    given: Any = path
+    if read := getattr(path, "read", None) or getattr(path, "read_bytes", None):
+        return _model_in(read, show_value(os.path.basename(str(getattr(path, "name", "file")))))
+    with open(given, "rb") as file:
+        return load(file)
+
+
+def loads(text: str | bytes) -> TableModel | LogisticRegression:
+    """Return the model in the text that `dumps` gave."""
+    return _model_in(lambda: text, "the text")
+
+
+def _model_in(read: Callable[[], str | bytes], name: str) -> TableModel | LogisticRegression:
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            document = json.load(file)
-    except (ValueError, RecursionError) as error:
+        text = read()
+        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+    except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not a model file: {error}") from None
     if not isinstance(document, dict) or document.get("format") != MODEL_FORMAT:
         raise InputError(f"{name} is not a model file; make one with fit --save")
@@ -127,6 +158,7 @@ def _table_fields(model: TableModel) -> dict[str, Any]:
         "missing": model.encoding_.missing,
         "inputs": model.encoding_.inputs,
         "fingerprint": model.fingerprint(),
+        "average": model.average_row(),
         **_encoding_fields(model.encoding_),
         "response": model.response_ and _encoding_fields(model.response_),
         "errors": errors and {**vars(errors), "rules": list(map(_rule_fields, errors.rules))},
@@ -288,6 +320,7 @@ def _model_from(document: dict[str, Any]) -> TableModel | LogisticRegression:
 
 
 def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegression) -> TableModel:
+    from ..tables.explaining import distinct_factors
     from ..tables.table_model import TableModel
 
     settings = {key: _checked_field(fields, key, check) for key, check in _TABLE_FIELDS.items()}
@@ -296,7 +329,10 @@ def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegres
     model.costs = costs
     fingerprint = _checked_field(fields, "fingerprint", _null_or(_is_json_number))
     errors = fields.get("errors") and _errors_from(fields["errors"], estimator.n_features_in_)
-    return model.restore(encoding, estimator, None, fingerprint, errors or None)
+    model.restore(encoding, estimator, None, fingerprint, errors or None)
+    means = _list_of(_is_json_number, len(distinct_factors(encoding)))
+    model.average_ = _checked_field(fields, "average", _null_or(means))
+    return model
 
 
 def _errors_from(fields: Any, width: int) -> ScoreErrors:
