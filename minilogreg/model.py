@@ -28,7 +28,7 @@ from .reference import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Sequence
-    from typing import Any
+    from typing import Any, overload
 
     from .fitting.limit import Constraint
     from .inference.figures import Inference
@@ -193,6 +193,13 @@ class LogisticRegression(Classifier):
             refuse_edit()
         super().__setattr__(name, value)
 
+    if TYPE_CHECKING:
+
+        @overload
+        def decision_function(self, X: Sequence[object], offset: Any = None) -> list[Any]: ...
+        @overload
+        def decision_function(self, X: object, offset: Any = None) -> Any: ...
+
     def decision_function(self, X: Any, offset: Any = None) -> Any:
         """Return each row's log-odds of the second class or, with more classes, its K scores."""
         scores = self._scores(X, offset)
@@ -200,10 +207,24 @@ class LogisticRegression(Classifier):
             return self._result(X, scores[0])
         return self._result(X, [[z - self._shift for z in row] for row in zip(*scores)])
 
+    if TYPE_CHECKING:
+
+        @overload
+        def predict_proba(self, X: Sequence[object], offset: Any = None) -> Matrix: ...
+        @overload
+        def predict_proba(self, X: object, offset: Any = None) -> Any: ...
+
     def predict_proba(self, X: Any, offset: Any = None) -> Any:
         """Return each row's probabilities, in the order of `classes_`."""
         rows = self._probabilities(X, offset)
         return self._result(X, with_classes(rows, self._classes) if self._order_in_doubt else rows)
+
+    if TYPE_CHECKING:
+
+        @overload
+        def predict_log_proba(self, X: Sequence[object], offset: Any = None) -> Matrix: ...
+        @overload
+        def predict_log_proba(self, X: object, offset: Any = None) -> Any: ...
 
     def predict_log_proba(self, X: Any, offset: Any = None) -> Any:
         """Return the logarithms of `predict_proba`, finite even where those round to 0."""
@@ -211,6 +232,15 @@ class LogisticRegression(Classifier):
         if len(scores) == 1:
             return self._result(X, [[log_sigmoid(-z), log_sigmoid(z)] for z in scores[0]])
         return self._result(X, list(map(log_softmax, zip(*scores))))
+
+    if TYPE_CHECKING:
+
+        @overload
+        def predict(
+            self, X: Sequence[object], threshold: float = 0.5, offset: Any = None
+        ) -> list[Any]: ...
+        @overload
+        def predict(self, X: object, threshold: float = 0.5, offset: Any = None) -> Any: ...
 
     def predict(self, X: Any, threshold: float = 0.5, offset: Any = None) -> Any:
         """Return the likeliest class or, of two, the second when its probability >= threshold."""

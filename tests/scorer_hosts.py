@@ -128,7 +128,8 @@ def postgresql():
     psycopg = pytest.importorskip("psycopg")
     path = os.pathsep.join([*glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]])
     control = Path(program("initdb", path)).with_name("pg_ctl")
-    user = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}  # it refuses root
+    nobody = {"user": "nobody", "group": "nogroup", "extra_groups": []}
+    user = nobody if os.geteuid() == 0 else {}  # the server refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, user["user"])

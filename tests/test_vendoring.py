@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import runpy
 import shutil
@@ -111,7 +112,7 @@ def test_a_name_works_in_its_own_bundle_as_in_the_package(singles, name, tmp_pat
 
 
 def test_model_files_come_without_the_tables(tmp_path):
-    text = bundle(only=["LogisticRegression", "save", "load"])
+    text = bundle(only=["LogisticRegression", "save", "load", "dumps", "loads"])
     assert "class TableModel" not in text
     (tmp_path / "files.py").write_text(text, encoding="utf-8")
     small = runpy.run_path(str(tmp_path / "files.py"))
@@ -119,10 +120,59 @@ def test_model_files_come_without_the_tables(tmp_path):
     small["save"](model, tmp_path / "model.json")
     for load in small["load"], minilogreg.load:
         assert load(tmp_path / "model.json").predict_proba(X) == model.predict_proba(X)
+    assert small["loads"](small["dumps"](model)).predict_proba(X) == model.predict_proba(X)
     minilogreg.save(table, tmp_path / "table.json")
     with pytest.raises(small["MinilogregError"], match="add TableModel"):
         small["load"](tmp_path / "table.json")
     assert "class TableModel" in bundle(only=["TableModel", "load"])
+
+
+TYPED_PROGRAM = """
+import io
+from importlib import resources
+from pathlib import Path
+
+from typing_extensions import assert_type
+
+import {} as ml
+
+X, y = [[0.0], [1.0]], [0, 1]
+model = ml.LogisticRegression(l2=1).fit(X, y)
+assert_type(model.predict_proba(X), list[list[float]])
+assert_type(ml.dumps(model), str)
+ml.save(model, io.BytesIO())
+assert_type(ml.f1_score(y, y), float)
+assert_type(ml.f1_score(y, y, average=None), list[float])
+assert_type(ml.roc_auc_score(y, y), float)
+for loaded in [ml.loads(b""), ml.load(Path()), ml.load(resources.files("app") / "model.json")]:
+    loaded.predict_proba(X)
+    loaded.predict_probability(X)  # type: ignore[union-attr]
+"""
+TYPED_EXTRAS = """
+assert_type(ml.load("a.json").predict_proba(X), list[list[float]])
+assert_type(ml.classification_report(y, y), str)
+assert_type(ml.StandardScaler().fit_transform(X), list[list[float]])
+assert_type(ml.from_sklearn(None).predict_proba(X), list[list[float]])
+assert_type(ml.TableModel("y").explain([])[0].contributions, dict[str, float])
+"""
+
+
+def test_each_copy_and_a_program_on_it_pass_mypy_with_nothing_installed(host):
+    pytest.importorskip("mypy")
+    only = "LogisticRegression,save,load,dumps,loads,f1_score,roc_auc_score"
+    assert main(["--only", only, str(host / "part.py")]) == 0
+    shutil.copy(LIBRARY / "reference.py", host / "alone.py")
+    programs = {
+        "on_folder.py": TYPED_PROGRAM.format(IMPORTS[FOLDER]) + TYPED_EXTRAS,
+        "on_full.py": TYPED_PROGRAM.format("full") + TYPED_EXTRAS,
+        "on_part.py": TYPED_PROGRAM.format("part"),
+    }
+    for name, text in programs.items():
+        (host / name).write_text(text)
+    check = [sys.executable, "-m", "mypy", "--strict", "--no-site-packages", "--config-file="]
+    check += ["--explicit-package-bases", f"--cache-dir={os.devnull}", FOLDER, "alone.py"]
+    result = subprocess.run([*check, *programs], cwd=host, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_a_name_that_is_not_public_is_refused(tmp_path, capsys):
@@ -136,7 +186,7 @@ def test_the_file_runs_every_command_as_the_package_does(host, tmp_path, monkeyp
         ["fit", PENGUINS, "--target", "sex", "--save", "model.json", "--report", "fit.html"],
         ["predict", "model.json", PENGUINS],
         ["evaluate", "model.json", PENGUINS, "--json"],
-        ["export", "model.json"],
+        *(["export", "model.json", "--to", to] for to in ("python", "sql", "javascript", "c")),
     ]:
         assert python(host, FULL, *words) == run(*words).out
     assert (host / "fit.html").read_bytes() == (tmp_path / "fit.html").read_bytes()

@@ -29,6 +29,11 @@ NO_TABLES = '''class _LeftOut:
 
     def __init__(self, *arguments: object, **options: object) -> None:
         raise MinilogregError("this copy has no tables; add TableModel to bundle.py's --only")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: object) -> None: ...
 '''
 # The folder imports these only with the module that needs them. One file has no such moment, so
 # each import moves into the functions that use it.
@@ -187,6 +192,12 @@ class Selection:
             for statement in module.statements()
             for name in _names_defined(statement)
         }
+        self.overloads = [
+            (node.name, node)
+            for module in modules.values()
+            for node in module.statements()
+            if isinstance(node, ast.FunctionDef) and node.col_offset
+        ]
         self.kept: set[ast.stmt] = set()
         self.annotated: set[str] = set()
         self.lacking: set[str] = set()
@@ -213,11 +224,13 @@ class Selection:
             if not tables and module.name.startswith("tables.") and self._is_class(name):
                 self.lacking.add(name)
                 continue
-            self.kept.add(statement)
-            for used, is_run in _uses(statement):
+            statements = [statement, *(node for own, node in self.overloads if own == name)]
+            self.kept.update(statements)
+            for used, is_run in set().union(*map(_uses, statements)):
                 home = self.definitions.get(used, [None])[0]
                 if home is module or (home and used in module.from_siblings):
-                    if is_run or not self._is_class(used):
+                    is_protocol = self.definitions[used][1].col_offset  # under TYPE_CHECKING
+                    if is_run or is_protocol or not self._is_class(used):
                         names.append(used)
                     else:
                         self.annotated.add(used)

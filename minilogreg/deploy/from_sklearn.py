@@ -37,7 +37,7 @@ OLDEST_SKLEARN = (1, 6)
 TIE_MARGIN = 2.0**-44
 
 
-def from_sklearn(estimator: Any, target: str = "y") -> Any:
+def from_sklearn(estimator: Any, target: str = "y") -> TableModel | LogisticRegression:
     """Return a model that scores as this fitted logistic regression or pipeline does.
 
     It is a LogisticRegression if the pipeline only scales its columns, or vectorises numbers.

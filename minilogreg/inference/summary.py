@@ -263,7 +263,7 @@ def _exp_or_inf(x: float) -> float:
         return inf
 
 
-def _for_json(figures: dict[str, Any]) -> dict[str, Any]:
+def _for_json(figures: Mapping[str, Any]) -> dict[str, Any]:
     return {k: _finite_or_none(v) for k, v in figures.items() if not k.startswith("_")}
 
 

@@ -24,7 +24,16 @@ from .inputs import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
+    from typing import Any, Literal, Protocol, overload
+
+    class ClassMetric(Protocol):
+        """Precision, recall or F1: one number or, with `average=None`, one for each class."""
+
+        @overload
+        def __call__(self, y_true: Any, y_pred: Any, *, average: None, **_: Any) -> list[float]: ...
+        @overload
+        def __call__(self, y_true: Any, y_pred: Any, *, average: str = ..., **_: Any) -> float: ...
+
 
 MAX_CONFUSION_CLASSES = 5000
 UNDEFINED_BECAUSE = {
@@ -194,7 +203,7 @@ def confusion_matrix(
     return [list(row) for row in zip(*lines)] if normalize == "pred" else lines
 
 
-def _class_metric(name: str, figure: str, doc: str) -> Any:
+def _class_metric(name: str, figure: str, doc: str) -> ClassMetric:
     """Make precision, recall or F1, which differ only in their denominator."""
 
     def metric(
@@ -224,7 +233,7 @@ def _class_metric(name: str, figure: str, doc: str) -> Any:
 
     metric.__name__ = metric.__qualname__ = name
     metric.__doc__ = doc
-    return metric
+    return metric  # type: ignore[return-value]  # the protocol takes any keyword
 
 
 def _binary_positive(classes: Sequence[Any], pos_label: Any) -> Any:
@@ -254,7 +263,27 @@ f1_score = _class_metric(
 )
 
 
-def classification_report(
+if TYPE_CHECKING:
+
+    @overload
+    def classification_report(
+        y_true: Any, y_pred: Any, *, output_dict: Literal[True], **_: Any
+    ) -> dict[str, Any]: ...
+    @overload
+    def classification_report(
+        y_true: Any,
+        y_pred: Any,
+        *,
+        labels: Any = None,
+        target_names: Sequence[str] | None = None,
+        sample_weight: Any = None,
+        digits: int = 2,
+        output_dict: Literal[False] = ...,
+        zero_division: str | float = "warn",
+    ) -> str: ...
+
+
+def classification_report(  # type: ignore[misc]  # the first form takes any keyword
     y_true: Any,
     y_pred: Any,
     *,

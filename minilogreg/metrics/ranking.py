@@ -23,7 +23,7 @@ from .inputs import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
+    from typing import Any, overload
 
 
 def _rises(totals: Sequence[float]) -> Iterator[float]:
@@ -216,7 +216,25 @@ def _any_nan(value: float | list[float]) -> bool:
     return any(map(isnan, value)) if isinstance(value, list) else isnan(value)
 
 
-def roc_auc_score(
+if TYPE_CHECKING:
+
+    @overload
+    def roc_auc_score(y_true: Any, y_score: Any, *, average: None, **_: Any) -> Any: ...
+    @overload
+    def roc_auc_score(
+        y_true: Any,
+        y_score: Any,
+        *,
+        average: str = ...,
+        sample_weight: Any = None,
+        max_fpr: float | None = None,
+        multi_class: str = "ovr",
+        labels: Any = None,
+        pos_label: Any = None,
+    ) -> float: ...
+
+
+def roc_auc_score(  # type: ignore[misc]  # the first form takes any keyword
     y_true: Any,
     y_score: Any,
     *,
@@ -257,7 +275,23 @@ def roc_auc_score(
     return value
 
 
-def average_precision_score(
+if TYPE_CHECKING:
+
+    @overload
+    def average_precision_score(y_true: Any, y_score: Any, *, average: None, **_: Any) -> Any: ...
+    @overload
+    def average_precision_score(
+        y_true: Any,
+        y_score: Any,
+        *,
+        average: str = ...,
+        pos_label: Any = None,
+        sample_weight: Any = None,
+        labels: Any = None,
+    ) -> float: ...
+
+
+def average_precision_score(  # type: ignore[misc]  # the first form takes any keyword
     y_true: Any,
     y_score: Any,
     *,

@@ -18,7 +18,7 @@ from ..reference import InputError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Any
+    from typing import Any, overload
 
     from ..inputs.columns import Columns
 
@@ -37,6 +37,15 @@ class Transformer(Estimator):
 
     def transform(self, X: Any) -> Any:
         raise NotImplementedError
+
+    if TYPE_CHECKING:
+
+        @overload
+        def fit_transform(
+            self, X: Sequence[object], y: Any = None, **arguments: Any
+        ) -> list[list[float]]: ...
+        @overload
+        def fit_transform(self, X: object, y: Any = None, **arguments: Any) -> Any: ...
 
     def fit_transform(self, X: Any, y: Any = None, **arguments: Any) -> Any:
         """Fit to the rows of X, and return them transformed."""
@@ -121,6 +130,13 @@ class StandardScaler(Transformer):
         self._remember_columns(table)
         return self
 
+    if TYPE_CHECKING:
+
+        @overload
+        def transform(self, X: Sequence[object]) -> list[list[float]]: ...
+        @overload
+        def transform(self, X: object) -> Any: ...
+
     def transform(self, X: Any) -> Any:
         """Return the rows in standard units."""
         columns, n_rows = self._columns_of(X)
@@ -128,6 +144,13 @@ class StandardScaler(Transformer):
             centred = map(sub, columns[j], repeat(shift))
             columns[j] = list(map(truediv, centred, repeat(self.scale_[j])))
         return self._rows_out(X, columns, n_rows)
+
+    if TYPE_CHECKING:
+
+        @overload
+        def inverse_transform(self, X: Sequence[object]) -> list[list[float]]: ...
+        @overload
+        def inverse_transform(self, X: object) -> Any: ...
 
     def inverse_transform(self, X: Any) -> Any:
         """Return rows in standard units to their own."""
@@ -187,6 +210,13 @@ class PolynomialFeatures(Transformer):
         self.n_output_features_ = len(self._terms)
         self._remember_columns(table)
         return self
+
+    if TYPE_CHECKING:
+
+        @overload
+        def transform(self, X: Sequence[object]) -> list[list[float]]: ...
+        @overload
+        def transform(self, X: object) -> Any: ...
 
     def transform(self, X: Any) -> Any:
         """Return each row's products, in the order of `get_feature_names_out`."""
