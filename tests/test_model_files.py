@@ -209,14 +209,16 @@ def test_a_model_goes_through_text_and_open_files(tmp_path):
 
 def test_a_model_is_a_resource_of_a_zipped_program(tmp_path):
     model = LogisticRegression(l2=1).fit(X, Y)
+    zipfile.ZipFile(tmp_path / "app.pyz", "w").close()
+    resource = zipfile.Path(tmp_path / "app.pyz", "app/model.json")
     with zipfile.ZipFile(tmp_path / "app.pyz", "w") as archive:
+        resource.root = archive  # given an open archive, 3.9 would write to a copy of it
         archive.writestr("app/__init__.py", "")
         archive.writestr(
             "__main__.py",
             "from importlib.resources import files\nfrom minilogreg import load\n"
             f"print(load(files('app') / 'model.json').predict_proba({X}))",
         )
-        resource = zipfile.Path(archive, "app/model.json")  # in 3.9, freeing it closes the archive
         save(model, resource)
     printed = subprocess.check_output([sys.executable, tmp_path / "app.pyz"], env=ENVIRONMENT)
     assert json.loads(printed) == model.predict_proba(X)
