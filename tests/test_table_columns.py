@@ -1,5 +1,6 @@
 """How a column is read: as numbers, as levels, as gaps, or not at all."""
 
+from datetime import date, timedelta
 from math import log
 
 import pytest
@@ -16,6 +17,8 @@ from command_line import (
     run_json,
     write,
 )
+
+from minilogreg import TableModel
 
 
 def fit_words(folder, text, *options):
@@ -52,6 +55,9 @@ LOOKALIKES = {
     "row numbers with holes": ("x", [i * 3 // 2 for i in range(40)], 2, "identifier"),
     "zero-padded codes": ("x", ["02134", "10027", "94110"], 2, "identifier"),
     "an id that repeats": ("ClinicID", [3, 17, 250], 2, "identifier"),
+    "a German error among levels": ("x", ["a", "#WERT!", "b"], 3, "gap or a level"),
+    "numbers as a spreadsheet's text": ("x", [f"'{70 + i}" for i in range(40)], 2, "different"),
+    "a score for ids": ("id_score", range(100, 135), 2, "identifier"),
     "doubtful NA": ("x", ["EU", "NA", "AS"], 3, "--keep-na x"),
 }
 
@@ -66,8 +72,9 @@ def test_a_column_in_doubt_stops_with_a_command_that_works(tmp_path, name, cells
 
 DATES = ["2024-01-11", "11/01/2024", "1/11/24", "11 Jan 2024", "2024-11", "2024-01-11T10:00:00Z"]
 ID_NAMES = ["case_no", "row.names", "PassengerId", "id", "EmployeeNumber", "CUSTOMERID"]
+ID_NAMES += ["SK_ID_CURR", "id_cliente"]
 NO_FEATURES = {
-    **{date: ("x", [date, date.replace("11", "12")], "a date") for date in DATES},
+    **{day: ("x", [day, day.replace("11", "12")], "a date") for day in DATES},
     "packed dates": ("x", ["20240101", "20240215", "20240331"], "a date"),
     "names": ("x", [f"P{i}" for i in range(39)] + [""], "39 different values"),
     **{name: (name, [i * i for i in range(40)], "an identifier") for name in ID_NAMES},
@@ -376,3 +383,71 @@ def test_columns_that_cannot_play_their_part(tmp_path, cells, options, cause):
 def test_targets_that_cannot_be_fitted(tmp_path, cells, options, cause):
     path = write(tmp_path, with_column("x", cells))
     assert cause in refusal("fit", path, "--target", "x", *options)
+
+
+def two_cells(low, high):
+    """Return records whose odds are 1/2 at `low` and 3 at `high`."""
+    return [{"x": low if dose == "0.5" else high, "ill": ill} for dose, _, ill in ROWS[:7]]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "step"),
+    [
+        ("($1,200.50)", "($200.50)", 1000),
+        ("(7)", "(5)", 2),
+        ("\u20135", "3", 8),
+        ("SEK 900", "SEK 1200", 300),
+        ("zł 900", "zł 1200", 300),
+        ("900 sq ft", "1200 sq ft", 300),
+        ("4.125%", "4.375%", 0.25),
+        (timedelta(hours=12), timedelta(days=3), 2.5),
+        (20240131, 20240201, 1),
+        (date(2024, 1, 31), "2 Feb 2024 12:00:00", 2.5),
+        (date(2024, 1, 31), "Fri, 02 Feb 2024 13:00:00 +0100", 2.5),
+        (date(2024, 1, 31), "Fri Feb  2 12:00:00 2024", 2.5),
+        (date(2024, 1, 31), "Fri Feb 02 13:00:00 +0100 2024", 2.5),
+        (date(2024, 1, 31), "20240202T120000Z", 2.5),
+    ],
+)
+def test_two_values_lie_as_far_apart_as_they_say(low, high, step):
+    model = TableModel("ill", ["x"]).fit(two_cells(low, high))
+    assert model.summary().terms[1].coef == pytest.approx(log(6) / step)
+
+
+def test_a_point_in_a_sum_of_money_is_not_taken_for_a_programmer_s(tmp_path):
+    text = as_csv([["x", "ill"], *(row.values() for row in two_cells("€900", "€2.500"))])
+    message = refusal(*fit_words(tmp_path, text))
+    assert "could be 2.5 or 2500" in message
+    assert coefficients(run_json(*pasted(message)))["x"] == pytest.approx(log(6) / 1600)
+
+
+def test_a_missing_code_is_a_gap_among_levels_when_it_is_a_float():
+    rows = [*two_cells(1.0, 2.0), {"x": -999.0, "ill": "no"}]
+    assert TableModel("ill", categorical="x", missing="-999").fit(rows).rows_.used == 7
+
+
+def test_probabilities_are_fitted_by_the_command_that_their_refusal_gives(tmp_path):
+    message = refusal(*fit_words(tmp_path, "x,ill\n0,0.2\n0,0.3\n1,0.4\n1,0.6\n"))
+    words = [*pasted(message), "--save", tmp_path / "m.json"]
+    assert coefficients(run_json(*words)) == pytest.approx({"(intercept)": -log(3), "x": log(3)})
+    assert run("evaluate", tmp_path / "m.json", tmp_path / "data.csv").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a,b,ill\n" + "1,,yes\n,2,no\n2,,no\n,1,yes\n", "--l2 1"),
+        ("a,ill\n" + "1,yes\n2,yes\n,no\n", "--l2 1"),
+        ("n,ill\n" + "1.5,yes\n2,no\n", "--counts n"),
+        ("ill\n" + "a\nb\nc\n", "--positive b"),
+        ("a,b,ill\n" + "1/2/2024,1/31/2024,yes\n3/4/2024,2/3/2024,no\n", "--include a,b --l2 1"),
+    ],
+    ids=["no row left", "one class left", "fractional counts", "three classes", "date order"],
+)
+def test_a_stop_ends_with_a_command_that_works(tmp_path, text, options):
+    assert run(*pasted(refusal(*fit_words(tmp_path, text, *options.split())))).status == 0
+
+
+def test_levels_are_not_the_way_on_for_a_column_under_a_function(tmp_path):
+    path = write(tmp_path, with_column("x", ["10", "11", "12 kg"]))
+    assert "To go on" not in refusal("fit", path, "--formula", "ill ~ log(x)")

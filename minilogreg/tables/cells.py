@@ -16,33 +16,40 @@ if TYPE_CHECKING:
 # Gaps among numbers. Not "None" or "-", which can mean zero there.
 NA_WORDS = frozenset(["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?", "."])
 GAPS_ANYWHERE = frozenset(["?", "#n/a", "#null!"])
+# Excel's and its kin's, with the commonest in German, French, Spanish, Italian and Portuguese.
 SPREADSHEET_ERRORS = frozenset(
-    ["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#error!"]
+    "#div/0! #value! #ref! #name? #num! #spill! #calc! #error! #field! #blocked! #connect! #busy! "  # noqa: SIM905
+    "#unknown! #python! #getting_data #nv #wert! #bezug! #zahl! #valeur! #nom? #nombre! #n/d "
+    "#¡div/0! #¡valor! #¡ref! #¿nombre? #valore! #rif! #nome? #valor! err:502 err:504".split()
 )
 BOOLEAN_WORDS = {"false": 0.0, "true": 1.0}
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+SECONDS_A_DAY = 86400
 
 _LONGEST_VALUE = 60  # characters: longer text is no quantity and no date
 _THOUSANDS_MARKS = " \u00a0\u202f\u2009'\u2019"
 _INVISIBLE = "\0\u200b\ufeff"
 _INVISIBLE_CHARACTERS = str.maketrans("", "", _INVISIBLE)
-# The typographic minus, and the full-width minus, point and comma.
-_NUMBER_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,", _INVISIBLE)
+# The typographic minus, the en dash, and the full-width minus, point and comma.
+_NUMBER_SIGNS = str.maketrans("\u2212\u2013\uff0d\uff0e\uff0c", "---.,", _INVISIBLE)
 
 _UNIT_SIGN = r"[%‰°$£¥¢฿\u20a0-\u20c0]"
 _QUANTITY_PATTERN = rf"""(?x) (?P<sign> [-+]? ) \s*
-    (?P<before> [a-z]{{0,2}}{_UNIT_SIGN} | usd|eur|gbp|chf|jpy|cny|inr|cad|aud|kr\.?|rs\.? )? \s*
+    (?P<before> [a-z]{{0,2}}{_UNIT_SIGN} | kr\.?|rs\.?|zł | usd|eur|gbp|chf|jpy|cny|inr|cad|aud
+        | nzd|sgd|hkd|krw|sek|nok|dkk|pln|czk|huf|rub|brl|mxn|zar|aed )? \s*
     (?P<digits> -? [.,]?\d (?: [\d.,'’\s]*\d )? (?: e[-+]?\d+ )? )
-    (?P<after> \s* (?: {_UNIT_SIGN} | [^\W\d_] ) [^\s\d]{{0,15}} (?: (?<=m) [23] )? )?
+    (?P<after> \s* (?: {_UNIT_SIGN} | sq\.?\s | [^\W\d_] ) [^\s\d]{{0,15}} (?: (?<=m) [23] )? )?
 """
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {m[:n]: k for k, m in enumerate(_MONTHS.split(), 1) for n in (3, 4, len(m))}
 _DATE_PATTERN = r"""(?x) (?: (?:mon|tue|wed|thu|fri|sat|sun) [a-z]* [.,\s]+ )?
     (?P<date> \d{8} | \d+ [-/.年]\s? \d+ (?: [-/.月]\s? \d+ 日? )?
       | (?: \d+ (?:st|nd|rd|th)? [-/.\s]* )? [a-z]{3,9} [-/.,\s]* \d+
-        (?: (?:st|nd|rd|th)? [-/,\s]+ \d+ )? )
-    (?: [t,:\s]+ (?P<hour> \d\d? ) : (?P<minute> \d\d ) (?: : (?P<second> \d\d (?:\.\d+)? ) )?
-        \s* (?P<half> [ap]m )? \s* (?: z|utc|gmt | (?P<zone> [+-]\d\d (?: :?\d\d )? ) )? )?
+      | [a-z]{3,9} [-/.,\s]* \d+ (?:st|nd|rd|th)? [-/,\s]+ \d+ )
+    (?: [t,:\s]+ (?P<hour> \d\d? ) (?: : | (?<=t\d\d) ) (?P<minute> \d\d )
+        (?: :? (?P<second> \d\d (?:\.\d+)? ) )? \s* (?P<half> [ap]m )?
+        \s* (?: z|utc|gmt )? (?P<zone> [+-]\d\d (?: :?\d\d )? )?
+        (?P<year> \s\d{4} )? )?  # last in C's ctime
 """
 
 
@@ -138,7 +145,8 @@ def date_readings(cell: Cell) -> dict[str, float]:
     found = match_cell(_DATE_PATTERN, text)
     if not found or (time := _time_of_day(found)) is None:
         return {}
-    days = {order: _day_number(*ymd) for order, ymd in _date_parts(found["date"]).items()}
+    parts = _date_parts(found["date"] + (found["year"] or ""))
+    days = {order: _day_number(*ymd) for order, ymd in parts.items()}
     return {order: day + time for order, day in days.items() if day is not None}
 
 
@@ -191,7 +199,7 @@ def _time_of_day(found: Match[str]) -> float | None:
     if zone := found["zone"]:
         hour -= int(zone[:3])
         minute -= int(zone[0] + (zone[3:].lstrip(":") or "0"))
-    return (3600 * hour + 60 * minute + second) / 86400
+    return (3600 * hour + 60 * minute + second) / SECONDS_A_DAY
 
 
 def trim_text(text: str) -> str:

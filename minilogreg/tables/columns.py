@@ -25,7 +25,7 @@ from .cells import (
     unit_key,
     written_number,
 )
-from .messages import as_settings, quote_cell
+from .messages import quote_cell
 from .packing import convert_cells
 
 TYPE_CHECKING = False
@@ -47,12 +47,18 @@ PANDAS_GAPS = frozenset(
 ).union(["<NA>", "N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"])
 PANDAS_GAP_WORDS = frozenset(map(str.lower, PANDAS_GAPS)) - {""}
 _MARKED_CELLS = 200  # among which a column shows its mark, unless a wrong one would be assumed
+_VOTERS = 5  # cells that vote on the mark, so that one slip is the stray and not all the others
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 def gap_reason(name: str) -> str:
     """Return the reason given for a row with a gap in this column."""
     return f"gap in {printable_text(name)}"
+
+
+def cell_reason(cause: str, name: str, cell: Cell) -> str:
+    """Return the reason given for a row with this cell in this column."""
+    return f"{cause} in {printable_text(name)}: {quote_cell(cell)}"
 
 
 class Reading:
@@ -104,10 +110,8 @@ class NumberColumn:
         if not (table.is_file or learning or self.decimal is None):
             shown = self.decimal
         elif "." in text or "," in text:
-            # With both marks there is a vote, so that one slip is the stray and not all the others.
-            shown = _decimal_mark(
-                table, name, 5 if "." in text and "," in text else 1, self.decimal
-            )
+            voters = _VOTERS if "." in text and "," in text else 1
+            shown = _decimal_mark(table, name, voters, self.decimal)
         else:
             shown = ""
         mark = shown or "."
@@ -167,7 +171,7 @@ class NumberColumn:
             cause = f"not a number with a decimal {_MARK_NAMES[mark]}"
         elif self.unit:
             cause = f"not a number with {printable_text(self.unit)}"
-        return f"{cause} in {printable_text(self.name)}: {quote_cell(cell)}"
+        return cell_reason(cause, self.name, cell)
 
     def filled(self, values: ColumnValues, n_rows: int) -> ColumnValues:
         """Return the values with `fill`, or else 0, for each gap or stray."""
@@ -186,29 +190,29 @@ def _decimal_mark(table: Table, name: str, voters: int, trained: str | None) -> 
     readings = _both_readings if trained is None else _both_readings_in_any_unit
     mark = source.decimal or _shown_mark(table, name, voters, readings, bool(trained))
     if mark:
-        return _as_assumed(table, name, mark, "decimal", _MARK_NAMES[mark])
+        return _as_assumed(table, name, mark)
     doubtful = ((i, c) for i, c in enumerate(table.cells(name)) if len(set(readings(c))) == 2)
     row, cell = next(doubtful, (0, None))
     if cell is None:
         return ""
-    others = {_shown_mark(table, other, 5, readings) for other in table.names if other} - {None}
-    # 1.234 may be a programmer's number, whatever the rest of the file does.
-    has_point = "," not in str(cell)
-    if others == {"."} or (others == {","} and (source.delimiter in (";", "\t") or not has_point)):
-        mark = "." if others == {"."} else ","
-        return _as_assumed(table, name, mark, "decimal", _MARK_NAMES[mark])
+    others = {_shown_mark(table, n, _VOTERS, readings) for n in table.names if n} - {None}
+    # 1.234 may be a programmer's number, whatever the rest of the file does. €1.234 is not.
+    is_plain = plain_number(str(cell).rstrip("% ")) is not None
+    if others == {"."} or (others == {","} and (source.delimiter in (";", "\t") or not is_plain)):
+        return _as_assumed(table, name, "." if others == {"."} else ",")
     if trained and len(others) != 1:
         source.assumed[name] = trained
         return trained
-    if others != {","} and source.delimiter != ";" and has_point:
+    if is_plain and others != {","} and source.delimiter != ";":
         return "."
     by_point, by_comma = readings(cell)
+    point_parts_thousands = "." in str(cell) and not is_plain
     raise table.fault(
         row,
         name,
         f"{quote_cell(cell)} could be {by_point:g} or {by_comma:g}; say which mark is the decimal "
         'one, with decimal="point" or decimal="comma"',
-        decimal="comma" if source.delimiter == ";" else "point",
+        decimal="comma" if source.delimiter == ";" or point_parts_thousands else "point",
     )
 
 
@@ -235,15 +239,13 @@ def _both_readings_in_any_unit(cell: Cell) -> tuple[float | None, float | None]:
     return _both_readings((split_quantity(cell) or (None,))[0])
 
 
-def _as_assumed(table: Table, name: str, shown: str, setting: str, value: str) -> str:
-    """Return a convention that a file shows, unless earlier batches were read by another."""
+def _as_assumed(table: Table, name: str, shown: str) -> str:
+    """Return the mark or date order that a file shows, unless earlier batches had another."""
     if table.conventions.assumed.get(name, shown) != shown:
-        raise table.fault(
-            0,
-            name,
-            "the cells from here on show that those above were not written as in training; "
-            f"score the file again with {as_settings(**{setting: value})}",
-        )
+        setting = "decimal" if shown in _MARK_NAMES else "date_order"
+        remedy = f"score the file again with {setting}={quote_cell(_MARK_NAMES.get(shown, shown))}"
+        cause = "the cells from here on show that those above were not written as in training"
+        raise table.fault(0, name, f"{cause}; {remedy}")
     return shown
 
 
@@ -279,7 +281,7 @@ class DateColumn(NumberColumn):
                 reading.gaps.append(i)
             elif day != day:
                 cause = "day and month in doubt" if readings[cell] else "not a date"
-                reading.strays[i] = f"{cause} in {printable_text(self.name)}: {quote_cell(cell)}"
+                reading.strays[i] = cell_reason(cause, self.name, cell)
         return reading
 
     def _order_in(self, table: Table, name: str, readings: Collection[dict[str, float]]) -> str:
@@ -287,8 +289,7 @@ class DateColumn(NumberColumn):
         source = table.conventions
         possible = set(DATE_ORDERS).intersection(*filter(None, readings))
         if len(possible) == 1:
-            order = source.orders.setdefault(name, possible.pop())
-            return _as_assumed(table, name, order, "date_order", order)
+            return _as_assumed(table, name, source.orders.setdefault(name, possible.pop()))
         if name in source.orders or (possible and self.order not in possible):
             return source.orders.get(name, "")
         if self.order and any(len(set(by_order.values())) > 1 for by_order in readings):
@@ -383,9 +384,7 @@ class CategoryColumn:
             for i, cell in enumerate(cells):
                 if cell in refused:
                     cause = "unseen level" if cell in new else "leading spaces lost"
-                    reading.strays[i] = (
-                        f"{cause} in {printable_text(self.name)}: {quote_cell(cell)}"
-                    )
+                    reading.strays[i] = cell_reason(cause, self.name, cell)
                 elif cell in new or codes[cell] == GAP_CODE:
                     (reading.unseen if cell in new else reading.gaps).append(i)
         return reading

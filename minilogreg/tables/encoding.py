@@ -7,7 +7,7 @@ from collections import Counter
 from ..inputs.columns import RepeatedRows, dense_column, find_repeats
 from ..inputs.text import printable_text
 from ..reference import InputError
-from .columns import CategoryColumn, gap_reason
+from .columns import CategoryColumn, cell_reason, gap_reason
 from .expressions import CodedColumn, Evaluator
 from .messages import list_cells, quote_cell
 from .table import Table, position_names
@@ -133,11 +133,8 @@ class Encoding:
         rows, reasons = Evaluator(filled, 0), {}
         for key, column in self.sources.items():
             for level in column.unscored if isinstance(column, CategoryColumn) else ():
-                name = printable_text(column.name)
-                reason = f"level with an infinite term in {name}: {quote_cell(level)}"
-                reasons.update(
-                    dict.fromkeys(map(int, rows.product([("is", key, level)], key)), reason)
-                )
+                for row in rows.product([("is", key, level)], key):
+                    reasons[int(row)] = cell_reason("level with an infinite term", key, level)
         return reasons
 
     def expand(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from ..inference.effects import alias_rules, rows_that_break
+from ..model import LimitRegression
 from ..selection.search import choose_penalty, cross_validate
 from ..selection.splits import FoldDesign
-from .columns import CategoryColumn
+from .columns import GAP_CODE, CategoryColumn
 from .messages import list_cells
 
 TYPE_CHECKING = False
@@ -19,6 +21,14 @@ if TYPE_CHECKING:
     from .roles import TableSettings
     from .terms import Expansion
     from .training import TableTraining
+
+
+class _FoldRegression(LimitRegression):
+    """Gives no score to a row unlike all the training rows, as when its level is not among them."""
+
+    def undetermined(self, X: Any) -> list[bool]:
+        unlike = rows_that_break(alias_rules(self.inference()).values(), X)
+        return [is_open or i in unlike for i, is_open in enumerate(super().undetermined(X))]
 
 
 class FoldMaker:
@@ -38,17 +48,11 @@ class FoldMaker:
             return encoding.expand(values, len(rows), data.standardize, lambda i: place(rows[i]))
 
         fitted, held = expand(train, known), expand(test, new)
-        unseen: set[int] = set()
         for column, seen, met in zip(encoding.columns, known, new):
-            if isinstance(column, CategoryColumn) and (codes := set(met).difference(seen, [-1])):
+            if isinstance(column, CategoryColumn):
+                codes = set(met).difference(seen, [GAP_CODE])
                 self.lacking.update(f"{column.name}={column.levels[code]}" for code in codes)
-                unseen.update(i for i, code in enumerate(met) if code in codes)
-        for seen_cell, met_cell in zip(fitted.X.columns, held.X.columns):
-            if not seen_cell and isinstance(met_cell, dict):  # as in an interaction's empty cell
-                unseen.update(met_cell)
-        penalised = self.settings.l1 or self.settings.l2  # which gives a new level a 0
-        offsets = [fitted.offset, held.offset]
-        return FoldDesign([fitted.X, held.X], offsets, () if penalised else unseen)
+        return FoldDesign([fitted.X, held.X], [fitted.offset, held.offset])
 
     def options(self, rows: Sequence[int]) -> dict[str, Any]:
         """Return the arguments by which these rows are dealt and judged."""
@@ -106,10 +110,11 @@ class TableValidation:
             return maker.prepare(train, test)
 
         def tune(X: Columns, y: list[Any], weights: list[float] | None) -> LogisticRegression:
-            if chosen is None:
-                return template
-            best = FoldMaker(settings, maker.data).choose(template, chosen, rows, weights).best
-            return type(template)(**{**template.get_params(), chosen: best})
+            model = _FoldRegression(**template.get_params())
+            if chosen:
+                choice = FoldMaker(settings, maker.data).choose(template, chosen, rows, weights)
+                model.set_params(**{chosen: choice.best})
+            return model
 
         self._result = cross_validate(
             template,

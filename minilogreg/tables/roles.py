@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, plain_number
+from .expressions import sources_of
 from .messages import as_settings, quote_cell
 
 TYPE_CHECKING = False
@@ -41,7 +42,7 @@ class TableSettings:
         firth: bool = False,
         *,
         formula: str | None = None,
-        trials: str | None = None,
+        trials: str | float | None = None,
         cluster: str | None = None,
         strata: str | None = None,
         unpenalised: ColumnNames = None,
@@ -62,7 +63,8 @@ class TableSettings:
     ) -> None:
         self.target, self.features, self.exclude, self.include = target, features, exclude, include
         self.positive, self.counts, self.weights = positive, counts, weights
-        self.formula, self.trials, self.cluster, self.strata = formula, trials, cluster, strata
+        self.formula, self.cluster, self.strata = formula, cluster, strata
+        self.trials = None if trials is None else str(trials)
         self.unpenalised, self.robust = unpenalised, robust
         self.l2, self.l1, self.standardize, self.firth = l2, l1, standardize, firth
         self.categorical, self.reference, self.rare, self.fill = categorical, reference, rare, fill
@@ -107,6 +109,9 @@ class Roles:
             del named["target"]
         elif settings.target in ("", None):
             raise InputError("give a target or a formula")
+        fixed_trials = None if settings.trials in table else plain_number(settings.trials)
+        if fixed_trials is not None:
+            del named["trials"]
         self.of = {role: table.find(str(name)) for role, name in named.items() if name is not None}
         self.groups = {role: self.of[role] for role in ("cluster", "strata") if role in self.of}
         self.keep_case, self.keep_na = find_all(settings.keep_case), find_all(settings.keep_na)
@@ -119,14 +124,15 @@ class Roles:
         usable = _usable_columns(table, others, self.asked, notes)
         self.formula: Formula | None = None
         self.in_formula: set[str] = set()
+        self.in_arithmetic: set[str] = set()  # which so cannot be levels
         self.response: Sequence[Tree] = []
         if settings.formula is None:
             self.features = self.asked if self.named else list(usable)
             self.response_name, self.outcome = self.of["target"], [self.of["target"]]
         else:
             self._read_formula(settings, table, usable, excluded)
-        if "trials" in self.of:
-            self._take_trials()
+        if settings.trials is not None:
+            self._take_trials(fixed_trials)
         self.categorical += set(self.groups.values()).difference(self.features, self.outcome)
         self._check(settings)
 
@@ -148,16 +154,19 @@ class Roles:
         else:
             self.of["target"] = formula.target
         self.in_formula = set(formula.sources).intersection(formula.named)
+        trees = [v.tree for v in formula.variables if v.kind != "factor" and v.name != v.tree[1]]
+        self.in_arithmetic = set(sources_of(*trees))
         self.asked = [*self.asked, *self.in_formula]
         self.categorical += formula.categories
         for name in filter(self.in_formula.__contains__, excluded):
             raise InputError(f"exclude: the formula names {quote_cell(name)}; take it out there")
 
-    def _take_trials(self) -> None:
+    def _take_trials(self, number: float | None) -> None:
         if self.response:
             raise InputError("trials: the response must then be just the column of successes")
-        self.outcome = [self.of["target"], self.of["trials"]]
-        successes, trials = (("column", name) for name in self.outcome)
+        self.outcome = [self.of[role] for role in ("target", "trials") if role in self.of]
+        successes = ("column", self.outcome[0])
+        trials = ("column", self.of["trials"]) if number is None else ("number", number)
         self.response = [successes, ("-", trials, successes)]
 
     def _check(self, settings: TableSettings) -> None:

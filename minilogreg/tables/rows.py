@@ -131,9 +131,10 @@ def read_row_weights(
     if row is not None:
         wanted = "a count is a whole number" if counts else "a weight is a number"
         sampling = f"for sampling weights use {as_settings(weights=name)}"
-        remedy = sampling if counts and weights[row] > 0 else "correct it"
-        shown = quote_cell(table.cells(name)[row])
-        raise table.fault(row, name, f"{wanted}, 0 or more, not {shown}; {remedy}")
+        fault = f"{wanted}, 0 or more, not {quote_cell(table.cells(name)[row])}"
+        if counts and weights[row] > 0:
+            raise table.fault(row, name, f"{fault}; {sampling}", counts=None, weights=name)
+        raise table.fault(row, name, f"{fault}; correct it")
     account.leave_out(reading.gaps, gap_reason(name))
     account.leave_out((i for i, x in enumerate(weights) if x == 0), f"0 in {printable_text(name)}")
     return weights

@@ -64,7 +64,9 @@ _TIME_PATTERN = (
     rf"(\d+:\d\d.*|\d+[-/ ]{_MONTH_NAME}|{_MONTH_NAME}[-/ ]\d+|\d\d?\.?[- ][^\W\d]+\.?[- ]\d{{4}}.*"
     r"|(\d\d?|\d{4})[-/.]\d\d?[-/.]\d\d(\d\d)?(\D.*)?)"
 )
-_MEASURE_PATTERN = r".*\d[.,/:'°] ?\d.*|\d+ ?[^\W\d].*"  # 120/80, ZAR 12.50, 1h 20m
+# 120/80, 1h 20m, and a number among signs alone, such as ~70 or '70
+_MEASURE_PATTERN = r".*\d[.,/:'°] ?\d.*|\d+ ?[^\W\d].*|[^\w#]*\d+\W*"
+_INTERVAL_PATTERN = r"\(-?[\d.]+,-?[\d.]+\)"  # (0,10)
 
 
 class LeftOut(Exception):
@@ -204,7 +206,7 @@ class ColumnSurvey:
         if (
             not self._most(sample, [*units, *booleans, *limits])
             or (bands and len(sample) <= MANY_LABELS and not any("." in str(c) for c in units))
-            or all(str(cell).lstrip()[:1] == "(" for cell in units)  # intervals, such as (0,10)
+            or all(match_cell(_INTERVAL_PATTERN, cell) for cell in units)
             or all(unit in ("st", "nd", "rd", "th") for unit in units.values())
             or _are_mixed_codes(units, others)
         ):
@@ -235,7 +237,7 @@ class ColumnSurvey:
         if not all(map(float.is_integer, start)):
             return
         words = _name_words(self.name)
-        named_id = not _ID_WORDS.isdisjoint([words[0], words[-1]])
+        named_id = not _ID_WORDS.isdisjoint(words)
         named_serial = set(words) <= _NUMBERED_THINGS | _SERIAL_WORDS
         named_serial &= words[-1] in _SERIAL_WORDS or words == ["row"]
         texts = map(cell_word, islice(self.cells, _SAMPLE_CELLS))
@@ -252,9 +254,10 @@ class ColumnSurvey:
         is_run = sized and len(distinct) == len(filled) > (max(distinct) - min(distinct)) / 2
         # "Number" alone may be a count, and so may "employee number" if its values repeat.
         of_things = not _NUMBERED_THINGS.isdisjoint(words) and len(distinct) > 0.9 * len(filled)
-        if (named_id and _seldom_repeat(len(distinct), len(filled))) or (
-            named_serial and sized and (is_run or of_things)
-        ):
+        # "id_score" may be a quantity, so a name that does not end in "id" allows no repeat.
+        ends_in_id = words[-1] in _ID_WORDS and _seldom_repeat(len(distinct), len(filled))
+        is_id = ends_in_id or (named_id and len(distinct) == len(filled))
+        if is_id or (named_serial and sized and (is_run or of_things)):
             raise LeftOut("an identifier", "include")
         is_serial = is_run and not alone and (min(distinct) <= 1 or len(filled) > _LONGEST_SCALE)
         if is_code or is_serial:
@@ -285,25 +288,19 @@ class ColumnSurvey:
 
     def text_gaps(self, is_gap_elsewhere: Callable[[str], bool]) -> set[str]:
         """Return the words such as NA in this text, which must be shown to be gaps."""
-        gaps: set[str] = set()
-        for cell in self.counts:
-            word = cell_word(cell)
-            if word in self.missing or not (word in NA_WORDS or word in SPREADSHEET_ERRORS):
-                continue
-            if word in NA_WORDS and is_gap_elsewhere(word):
-                gaps.add(word)
-                continue
-            doubtful = NA_WORDS.union(SPREADSHEET_ERRORS).difference(self.missing)
-            words = {cell_word(c): str(c).strip() for c in self.counts if cell_word(c) in doubtful}
-            raise self.table.fault(
-                list(self.cells).index(cell),
-                self.name,
-                f"{quote_cell(cell)} could be a gap or a level; set "
-                f"{as_settings(missing=list(words.values()))} if it is a gap, or "
-                f"{as_settings(keep_na=[self.name])} if it is a level",
-                missing=list(words.values()),
-            )
-        return gaps
+        doubtful = (NA_WORDS | SPREADSHEET_ERRORS).difference(self.missing)
+        cells = {cell_word(cell): cell for cell in self.counts if cell_word(cell) in doubtful}
+        for word, cell in cells.items():
+            if word not in NA_WORDS or not is_gap_elsewhere(word):
+                words = [str(each).strip() for each in cells.values()]
+                message = (
+                    f"{quote_cell(cell)} could be a gap or a level; set "
+                    f"{as_settings(missing=words)} if it is a gap, or "
+                    f"{as_settings(keep_na=[self.name])} if it is a level"
+                )
+                row = list(self.cells).index(cell)
+                raise self.table.fault(row, self.name, message, missing=words)
+        return set(cells)
 
 
 def is_gap_among_numbers(table: Table, word: str) -> bool:
@@ -334,9 +331,9 @@ def _is_season(cell: Cell) -> bool:
 
 
 def _are_packed_dates(values: Sequence[float]) -> bool:
-    """Say whether three or more different numbers all read as dates, as 20240131 does."""
-    dates = all(19e6 < x < 21e6 for x in values if x == x) and {x for x in values if x == x}
-    return bool(dates and len(dates) > 2 and all(map(date_readings, dates)))
+    """Say whether the numbers all read as dates, as 20240131 does."""
+    in_range = all(19e6 < x < 21e6 for x in values if x == x)
+    return in_range and all(map(date_readings, {x for x in values if x == x}))
 
 
 def _name_words(name: str) -> list[str]:

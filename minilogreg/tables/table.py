@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
+from ..inputs.validation import column_names, named_cells
 from ..reference import InputError
-from .cells import fold_text
+from .cells import SECONDS_A_DAY, fold_text
 from .messages import TableFault, as_settings, quote_cell, suggest_among, with_way_on
 
 TYPE_CHECKING = False
@@ -175,15 +176,14 @@ def table_from(records: Any, sparse: bool = False, order: Sequence[str] = ()) ->
     """
     if isinstance(records, Table):
         return records
-    if hasattr(records, "columns"):
-        return _frame_table(records, order)
+    if hasattr(records, "__len__") and (keys := column_names(records)) is not None:
+        return _frame_table(records, keys, order)
     if isinstance(records, (str, bytes, dict)) or not hasattr(records, "__iter__"):
         raise InputError(
             f"expected records, got a {type(records).__name__}; pass a list of mappings from "
             "column to value, a data frame, or read_csv(path)"
         )
     given = records.tolist() if hasattr(records, "tolist") else list(records)
-    order = getattr(getattr(records, "dtype", None), "names", None) or order  # numpy's records
     rows = [_as_mapping(row, i, given[0], order) for i, row in enumerate(given)]
     if sparse:
         return _SparseTable(rows)
@@ -192,28 +192,19 @@ def table_from(records: Any, sparse: bool = False, order: Sequence[str] = ()) ->
 
 
 def _as_mapping(row: Any, i: int, first: Any, order: Sequence[str]) -> Any:
-    if type(row) is dict and None not in row:
-        return row
+    if cells := None if type(row) is dict else named_cells(row):
+        return dict(zip(_names_of_keys(cells[0]), cells[1]))
     if hasattr(row, "keys"):
-        if None in (keys := row.keys()):  # how csv.DictReader keeps the surplus
+        if None in row:  # how csv.DictReader keeps the surplus
             raise InputError(f"row {i} has more cells than the header has names; mend the row")
-        _names_of_keys(keys)  # a database's join may repeat one
-        return {key: row[key] for key in keys}
-    if hasattr(row, "__dataclass_fields__"):
-        return {name: getattr(row, name, None) for name in row.__dataclass_fields__}
-    if hasattr(row, "_fields"):
-        return dict(zip(row._fields, row))
+        return row
     row = row.tolist() if hasattr(row, "tolist") else row
-    if (
-        not isinstance(row, (list, tuple))
-        or not hasattr(first, "__len__")
-        or len(row) != len(first)
-    ):
-        raise InputError(
-            f"row {i}: expected a mapping from column to value, or a row as long as the first; "
-            f"got {quote_cell(row)}"
-        )
-    return dict(zip(_names_in_order(len(row), order), row))
+    if isinstance(row, (list, tuple)) and hasattr(first, "__len__") and len(row) == len(first):
+        return dict(zip(_names_in_order(len(row), order), row))
+    raise InputError(
+        f"row {i}: expected a mapping from column to value, or a row as long as the first; "
+        f"got {quote_cell(row)}"
+    )
 
 
 def _names_in_order(width: int, order: Sequence[str]) -> Sequence[str]:
@@ -225,8 +216,7 @@ def _names_in_order(width: int, order: Sequence[str]) -> Sequence[str]:
     return order or position_names(width)
 
 
-def _frame_table(frame: Any, order: Sequence[str]) -> Table:
-    keys: Sequence[Any] = list(frame.column_names if hasattr(frame, "num_rows") else frame.columns)
+def _frame_table(frame: Any, keys: Sequence[Any], order: Sequence[str]) -> Table:
     _names_of_keys(keys)
     series = [frame[key] for key in keys]
     if order and not any(isinstance(key, str) for key in keys):
@@ -282,10 +272,14 @@ def _plain_cell(value: Any) -> Cell:
     kind = type(value).__name__
     if kind in ("NAType", "NaTType"):  # pandas' gaps
         return None
+    if kind == "timedelta64":
+        value = value.astype("timedelta64[us]")
     if kind == "datetime64":  # whose item() may be a count of nanoseconds
         return str(value) if value == value else None
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # numpy's scalars
         value = value.item()
+    if hasattr(value, "total_seconds"):  # a duration counts in days, as a date does
+        return float(value.total_seconds()) / SECONDS_A_DAY
     if value is None or type(value) in (int, bool):
         cell: Cell = value
         return cell

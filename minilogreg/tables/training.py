@@ -168,7 +168,9 @@ class _ColumnTyping:
         self.rare = 0 if settings.rare is None else check_whole("rare", settings.rare, 1)
         self.settings, self.table, self.notes = settings, table, notes
         self.account, self.roles = RowAccount(table), Roles(settings, table, notes)
-        self.declared = GAPS_ANYWHERE.union(map(cell_word, as_name_list(settings.missing)))
+        words = list(map(cell_word, as_name_list(settings.missing)))
+        words += [f"{word}.0" for word in words if word.lstrip("-").isdecimal()]  # as floats print
+        self.declared = GAPS_ANYWHERE.union(words)
         self.missing = set(self.declared)
         self.left_out: dict[str, tuple[str, str]] = {}
         self.typed: dict[str, tuple[TypedColumn, Sequence[Any]]] = {}
@@ -185,7 +187,13 @@ class _ColumnTyping:
             self._try(self._type_features)
         self._stop_at_faults()
         self.features = [name for name in self.roles.features if name not in self.left_out]
-        self.account.require_rows("leave out the columns at fault, or set fill=True")
+        remedy = "leave out the columns at fault, or set fill=True"
+        self.account.require_rows(with_way_on(remedy, **self._filling()))
+
+    def _filling(self) -> dict[str, Any]:
+        """Return the remedy of filling gaps, if that would bring rows back."""
+        helps = any(gap_reason(name) in self.account.reasons for name in self.roles.features)
+        return {"fill": True} if helps and not self.settings.fill else {}
 
     def _try(self, step: Callable[..., None], *arguments: Any) -> None:
         try:
@@ -202,9 +210,16 @@ class _ColumnTyping:
             remedy[setting] = list(dict.fromkeys(both)) if both else value
         if self.roles.named and (excluded := remedy.pop("exclude", None)):
             remedy["features"] = [name for name in self.roles.features if name not in excluded]
-        if not self.roles.in_formula.isdisjoint(remedy.get("exclude", ())):
-            remedy = {}
-        if remedy.get("features") == [] or not all(fault.remedy for fault in self._faults):
+        if "date_order" in remedy:  # another column may show it
+            remedy["date_order"] = [*self.table.conventions.orders.values(), remedy["date_order"]][
+                0
+            ]
+        if (
+            self.roles.in_formula.intersection(remedy.get("exclude", ()))
+            or self.roles.in_arithmetic.intersection(remedy.get("categorical", ()))
+            or remedy.get("features") == []
+            or not all(fault.remedy for fault in self._faults)
+        ):
             remedy = {}
         several = [f"{len(self._faults)} columns are at fault"] * (len(self._faults) > 1)
         raise InputError(with_way_on("\n".join([*several, *map(str, self._faults)]), **remedy))
@@ -367,38 +382,38 @@ class _ColumnTyping:
     def _type_target(self, name: str) -> None:
         shown, positive = f"column {quote_cell(name)}", self.settings.positive
         if name in self._numbers:
-            labels = self.account.kept(self._numbers[name][1].values)
-            why = why_not_classes(set(labels))
-            if "counts" in self.roles.of and self.weights and self._are_successes(labels):
-                counts = self.roles.of["counts"]
-                raise TableFault(
-                    f"{shown}: the labels look like successes out of the counts; fit them with "
-                    f"{as_settings(trials=counts)} in place of {as_settings(counts=counts)}",
-                    trials=counts,
-                    counts=None,
-                )
-            if why:
-                why = why.replace("their trials", 'their trials with trials="COL"')
-                insist = (
-                    f"if they are classes, make them text or set {as_settings(categorical=[name])}"
-                )
-                raise TableFault(f"{shown}: {why}; {insist}")
+            self._require_classes(name, self.account.kept(self._numbers[name][1].values))
         found = self._levels(name)
         if len(found.levels) < 2:
+            cause = f"every row used is {quote_cell(found.levels[0])}, and a fit needs two classes"
             dropped = f"; {self.account}" if self.account.dropped else ""
-            only = quote_cell(found.levels[0])
-            raise TableFault(
-                f"{shown}: every row used is {only}, and a fit needs two classes{dropped}"
-            )
+            raise TableFault(f"{shown}: {cause}{dropped}", **self._filling())
         if positive is not None:
             found.move(positive, len(found.levels))
             if len(found.levels) > 2:
+                reference = {name: positive}
                 raise TableFault(
                     f"{as_settings(positive=positive)} needs two classes, and {shown} has "
                     f"{list_cells(found.levels)}; "
-                    f"to compare the others with one, set {as_settings(reference={name: positive})}"
+                    f"to compare the others with one, set {as_settings(reference=reference)}",
+                    positive=None,
+                    reference=reference,
                 )
         self.target, self.y = found.typed()
+
+    def _require_classes(self, name: str, labels: Sequence[float]) -> None:
+        why, counts = why_not_classes(set(labels)), self.roles.of.get("counts")
+        remedy: dict[str, Any] = {"trials": 1} if why and "trials=1" in why else {}
+        if counts and self.weights and self._are_successes(labels):
+            remedy = {"trials": counts, "counts": None}
+            why = (
+                "the labels look like successes out of the counts; fit them with "
+                f"{as_settings(trials=counts)} in place of {as_settings(counts=counts)}"
+            )
+        if why:
+            why = why.replace("their trials", 'their trials with trials="COL"')
+            insist = f"if they are classes, make them text or set {as_settings(categorical=[name])}"
+            raise TableFault(f"column {quote_cell(name)}: {why}; {insist}", **remedy)
 
     def _are_successes(self, labels: Sequence[float]) -> bool:
         """Say whether labels count successes out of the counts, and are no frequency table's.
