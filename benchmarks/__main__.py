@@ -17,7 +17,7 @@ from typing import Any
 from .environment import child_variables, prepare_environment
 from .rows import HEADER, Row
 
-SECTIONS = ("main", "shapes", "scaling", "wide")
+SECTIONS = ("main", "shapes", "analyses", "scaling", "wide")
 SECONDS_FOR_A_CASE = 300
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from . import scaling, shapes, targets, wide
+from . import analyses, scaling, shapes, targets, wide
 from .checks import WrongAnswerError
 from .rows import Row
 from .timing import Trial
@@ -23,6 +23,7 @@ from .timing import Trial
 SECTIONS = {
     "main": targets.CASES,
     "shapes": shapes.CASES,
+    "analyses": analyses.CASES,
     "scaling": scaling.CASES,
     "wide": wide.CASES,
 }
