@@ -36,14 +36,8 @@ FEATURES: list[tuple[str, str, tuple[tuple[int, ...], ...], Any, Any]] = [
     ("l1-path", SHAPE, SEARCHES, partial(library.path, "l1"), None),
     ("profile", SHAPE, SEARCHES, library.profile, command.profile),
     ("firth", SHAPE, TABLES, library.firth, command.firth),
-    ("separated", SHAPE, TABLES, partial(library.refusal, True), partial(command.refusal, True)),
-    (
-        "quasi-separated",
-        SHAPE,
-        TABLES,
-        partial(library.refusal, False),
-        partial(command.refusal, False),
-    ),
+    ("separated", SHAPE, TABLES, partial(library.refusal, True), command.refusal),
+    ("quasi-separated", SHAPE, TABLES, partial(library.refusal, False), None),
     *(
         (name, "{:,} rows", ((1000,), (1_000_000,)), partial(library.metric, name), None)
         for name in library.METRICS

@@ -84,12 +84,12 @@ def profile(seed: int, rows: int, width: int) -> Job:
     return work, lambda output: check_intervals(json.loads(output)["terms"], data)
 
 
-def refusal(complete: bool, seed: int, rows: int, width: int) -> Job:
+def refusal(seed: int, rows: int, width: int) -> Job:
     def check(message: str) -> None:
-        named = "separat" in message and ("quasi" in message) != complete
+        named = "separat" in message and "quasi" not in message
         require(named, f"refused for another reason: {message}")
 
-    return _fit(datasets.separated(seed, rows, width, complete).save(), status=1), check
+    return _fit(datasets.separated(seed, rows, width, True).save(), status=1), check
 
 
 def _saved_model_and_new_rows(seed: int, rows: int, width: int) -> tuple[list[str], Any, Any]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from itertools import compress, repeat
 from math import copysign, exp, fsum, hypot, inf, log, sqrt
-from operator import add, sub
+from operator import add, neg, sub
 
 from ..fitting.hessians import Cholesky
 from ..fitting.limit import NULL_PIVOT, SUM_ROUNDING, Constraint
@@ -23,6 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
+    from ..fitting.estimates import Estimates
     from ..inputs.columns import Column
     from .figures import Inference
 
@@ -136,25 +137,29 @@ def row_diagnostics(
         yield p, copysign(sqrt(max(0.0, deviance)), pearson), pearson, h, distance
 
 
+def add_scores(start: Matrix, found: Estimates, X: Columns, places: Sequence[int]) -> Matrix:
+    """Return these scores plus what the columns at these places add, from their centres."""
+    coef, centres = [[w[j] for j in places] for w in found.coef], [found.centres[j] for j in places]
+    part = Columns([X.columns[j] for j in places], len(X))
+    scores = Scorer(coef, [0.0] * len(coef), centres, None, False).scores(part) if places else []
+    return [list(map(add, *pair)) for pair in zip(start, scores)] or start
+
+
 class MeanProbabilities:
     """The probabilities of some rows, and each class's mean of them over rows with these `shares`.
 
     A figure comes as its value followed by its root, which is empty if the fit has no covariance.
     """
 
-    def __init__(self, inference: Inference, X: Columns, offset: Vector | None, shares: Vector):
-        self.estimates = found = inference.estimates
-        self.X, self.shares = X, shares
+    def __init__(self, inference: Inference, X: Columns, scores: Matrix, shares: Vector):
+        self.estimates, self.X, self.shares = inference.estimates, X, shares
         self.roots = {} if inference.obstacle else inference.covariance.roots
-        scores = self._scores(X, offset, found.centred_intercept, found.centres)
-        self.p = list(zip(*map(softmax, zip(*scores))))
-        self.classes = range(len(scores) == 2, len(scores))  # of two, the first only mirrors
-
-    def _scores(self, X: Columns, offset: Vector | None, at: Vector, centres: Vector) -> Matrix:
-        scores = Scorer(self.estimates.coef, at, centres, None, False).scores(X)
-        if len(scores) > 1:
-            return scores
-        return [[0.0] * len(X), list(map(add, scores[0], offset)) if offset else scores[0]]
+        self.p: Sequence[Sequence[float]]
+        if len(scores) == 1:
+            self.p = [list(map(sigmoid, z)) for z in (map(neg, scores[0]), scores[0])]
+        else:
+            self.p = list(zip(*map(softmax, zip(*scores))))
+        self.classes = range(len(scores) == 1, len(self.p))  # of two, the first only mirrors
 
     def means(self) -> dict[int, Vector]:
         """Return the mean of each pₖ."""
@@ -170,7 +175,10 @@ class MeanProbabilities:
         of pₖ in zₘ, and in zₘ it is (δₖₘ − pₘ)·eₖ − pₖ·eₘ.
         """
         p, found = self.p, self.estimates
-        d = self._scores(slopes, offset, [0.0] * len(found.coef), [0.0] * len(found.centres))
+        zeros = [0.0] * len(found.coef), [0.0] * len(found.centres)
+        d = Scorer(found.coef, *zeros, None, False).scores(slopes)
+        if len(d) == 1:
+            d = [[0.0] * len(slopes), list(map(add, d[0], offset)) if offset else d[0]]
         mean = list(map(inner, zip(*p), zip(*d)))
         e = [products(pk, map(sub, dk, mean)) for pk, dk in zip(p, d)]
         figures = {}

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from itertools import chain
 from math import fsum, isfinite, nan
-from operator import sub
+from operator import add, sub
 
 from ..inference.distributions import critical_value
 from ..inference.effects import (
     DIAGNOSTICS,
     MeanProbabilities,
+    add_scores,
     alias_rules,
     column_dot,
     row_diagnostics,
@@ -20,7 +21,7 @@ from ..inference.term_tests import likelihood_ratio_tests, wald_tests
 from ..inputs.columns import dense_column
 from ..inputs.limits import MAX_INTERVAL_COEFFICIENTS
 from ..inputs.settings import check_number
-from ..reference import InputError, Vector, norm, products
+from ..reference import InputError, Matrix, Vector, norm, products
 from .columns import CategoryColumn
 from .expressions import CodedColumn, Evaluator, is_condition, sources_of
 
@@ -100,6 +101,7 @@ class Analysis:
         self.columns = model.encoding_.filled([v[::stride] for v in self.data.values], self.n_rows)
         self.design = self.terms.expand(self.columns, self.n_rows)
         self.rules = alias_rules(self.inference).values()
+        self._scores_without: dict[str, Matrix] = {}  # of the source that was last varied
 
     def add_to(self, summary: Summary, tests: bool, margins: bool) -> None:
         """Give a summary its tests and its margins, as asked, and notes on any that are blank."""
@@ -141,14 +143,25 @@ class Analysis:
         column: Any = [value] * n
         if isinstance(own, CodedColumn):
             column = CodedColumn([own.levels.index(value)] * n, own.levels)
-        design = self.terms.expand({**self.columns, source: column}, n)
+        design = self.terms.vary(self.design, {**self.columns, source: column}, source)
         if design.faults or rows_that_break(self.rules, design.X):
             return {}
-        return MeanProbabilities(self.inference, design.X, design.offset, self.shares).means()
+        return self._probabilities(design, source).means()
+
+    def _probabilities(self, design: Expansion, source: str) -> MeanProbabilities:
+        """Return those of a design that differs from the model's own in this source alone."""
+        found, X, varied = self.inference.estimates, design.X, self.terms.places_of(source)
+        if source not in self._scores_without:
+            start = [[b] * self.n_rows for b in found.centred_intercept]
+            others = sorted(set(range(len(X.columns))).difference(varied))
+            self._scores_without = {source: add_scores(start, found, X, others)}
+        scores = add_scores(self._scores_without[source], found, X, varied)
+        scores = [list(map(add, scores[0], design.offset))] if design.offset else scores
+        return MeanProbabilities(self.inference, X, scores, self.shares)
 
     def _effects(self) -> Iterator[tuple[str, dict[int, Vector]]]:
         """Yield the name of each margin, and its value and root for each class if it has them."""
-        given = MeanProbabilities(self.inference, self.design.X, self.design.offset, self.shares)
+        given = self._probabilities(self.design, "")
         for source, levels in self.sources().items():
             names = [f"{source}={level}" for level in levels or ()]
             if not isinstance(self.columns[source], CodedColumn):

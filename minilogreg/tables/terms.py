@@ -98,6 +98,19 @@ class TermList:
         marks = [not column.binary for column in self.columns] if standardize else None
         return Expansion(Columns(design, n_rows, self.names, marks), offset, rows.faults)
 
+    def places_of(self, source: str) -> list[int]:
+        """Return the positions of the design's columns that rest on a source column."""
+        return [j for j, c in enumerate(self.columns) if source in sources_of(*c.factors)]
+
+    def vary(self, design: Expansion, columns: TypedColumns, source: str) -> Expansion:
+        """Return the design of rows that differ from this design's in one source column."""
+        places, whole = self.places_of(source), list(design.X.columns)
+        own = TermList([ModelTerm([], [self.columns[j] for j in places])], self.offsets, False)
+        part = own.expand(columns, len(design.X))
+        for j, column in zip(places, part.X.columns):
+            whole[j] = column
+        return Expansion(Columns(whole, len(design.X), self.names), part.offset, part.faults)
+
     def slopes(self, columns: TypedColumns, n_rows: int, source: str) -> Expansion:
         """Return the derivatives of the design and the offset with respect to a number column.
 
