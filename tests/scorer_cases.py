@@ -3,7 +3,9 @@
 import functools
 import random
 
-from minilogreg import LogisticRegression, TableModel
+import pytest
+
+from minilogreg import AliasWarning, LogisticRegression, TableModel
 from minilogreg.tables.columns import CategoryColumn, NumberColumn
 from minilogreg.tables.encoding import Encoding
 
@@ -89,6 +91,14 @@ def a_level_with_no_score():
     return TableModel(formula="y ~ a + g", rare=3).fit(rows), with_changes(rows, g=["zed", "new"])
 
 
+def an_empty_cell():
+    rows = [row for row in records() if (row["g"], row["h"]) != ("it's", "u")]
+    with pytest.warns(AliasWarning):
+        model = TableModel(formula="y ~ a*g*h").fit(rows)
+    assert list(model.score_rows([*rows, {"a": 2, "g": "it's", "h": "u"}]).reasons) == [len(rows)]
+    return model, records()[:30]
+
+
 def lasso():
     """A column whose coefficient is 0 can still be the reason for a refusal."""
     model = TableModel(formula="y ~ a + log(b) + c*h + g", l1=0.06).fit(records())
@@ -136,6 +146,6 @@ def extreme(n_classes):
 
 
 CASES = [formula, curves, fills_and_pools, a_level_with_no_score, lasso, no_columns, words]
-CASES = {case.__name__: case for case in [*CASES, awkward_text, far_from_zero]}
+CASES = {case.__name__: case for case in [*CASES, awkward_text, far_from_zero, an_empty_cell]}
 CASES.update({f"extreme_{k}": functools.partial(extreme, k) for k in (2, 3)})
 CASES = {name: functools.cache(case) for name, case in CASES.items()}

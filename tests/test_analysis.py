@@ -191,11 +191,11 @@ def test_aliasing_is_traced_through_columns_that_nearly_repeat(order, unit):
 def test_a_row_unlike_any_that_an_aliased_model_saw_has_the_widest_interval(tmp_path):
     records = [{**row, "year": "2024"} for row in RECORDS]
     ml.save(fitted("y ~ x + g*h + u + twice + year", records), tmp_path / "model.json")
-    changes = [{"g": "c", "h": "t"}, {"twice": 99}, {"year": 2025}, {"u": 1000, "twice": 2001}]
+    changes = [{"twice": 99}, {"year": 2025}, {"u": 1000, "twice": 2001}]
     *unknown, far = ml.load(tmp_path / "model.json").predict_interval(
         [{**records[0], **change} for change in changes]
     )
-    assert unknown == [(0, 1)] * 3
+    assert unknown == [(0, 1)] * 2
     assert far[0] > 0.5
 
 

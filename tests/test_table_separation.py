@@ -135,3 +135,37 @@ def test_an_unpenalised_column_that_separates_has_a_remedy_of_its_own(tmp_path):
 def test_separation_of_most_rows_is_refused():
     with pytest.raises(SeparationError, match="west"):
         TableModel("ill").fit(sites("west", 71))
+
+
+def three_cells(empty, classes=("no", "yes", "yes")):
+    """Return rows in all cells of a 2 by 2 table but one. Two thirds of each cell are "yes"."""
+    cells = [(a, b) for a in "pq" for b in "uv" if a + b != empty]
+    return [{"a": a, "b": b, "ill": ill} for a, b in cells for ill in classes * 5]
+
+
+@pytest.mark.parametrize("empty", ["pu", "pv", "qv"])
+@pytest.mark.parametrize("classes", [("no", "yes", "yes"), ("?!", "no", *["yes"] * 4)])
+def test_a_row_in_an_empty_cell_gets_no_score(tmp_path, empty, classes):
+    rows = three_cells(empty, classes)
+    with pytest.warns(ml.AliasWarning):
+        model = TableModel(formula="ill ~ a*b").fit(rows)
+    new = [{"a": empty[0], "b": empty[1]}, *rows]
+    for copy in (pickle.loads(pickle.dumps(model)), model, reloaded(model, tmp_path)):
+        scores = copy.score_rows(new)
+        assert list(scores.reasons) == [0] and "unlike every training row" in scores.reasons[0]
+        assert [p[-1] for p in scores.probabilities[1:]] == pytest.approx([2 / 3] * len(rows))
+    assert not TableModel(formula="ill ~ a*b", l2=0.1).fit(rows).score_rows(new).reasons
+
+
+def test_a_constant_number_does_not_keep_new_rows_from_their_scores():
+    with pytest.warns(ml.AliasWarning):
+        model = TableModel("ill").fit([{**row, "year": 2023} for row in three_cells("qv")])
+    assert model.predict_proba([{"a": "q", "b": "v", "year": 2024}])[0][1] == pytest.approx(2 / 3)
+
+
+def test_a_held_out_row_whose_reference_cell_is_empty_in_its_fold_is_counted():
+    rows = three_cells("pu")
+    rows = [{**row, "g": i % 5} for i, row in enumerate(rows)]
+    rows += [{"a": "p", "b": "u", "ill": ill, "g": 0} for ill in ("no", "yes")]
+    model = TableModel(formula="ill ~ a*b", cluster="g").fit(rows)
+    assert list(model.cross_validate().unscored) == [45, 46]

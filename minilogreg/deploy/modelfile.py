@@ -39,6 +39,7 @@ MAX_FILE_NESTING = 120  # room for the deepest expression of a term
 _FIELDS_SINCE_VERSION_2: dict[str, Any] = {
     **dict.fromkeys(["decimal", "unit", "pool", "formula", "trials", "cluster", "strata"]),
     **{"average": None, "response": None, "inputs": [], "unscored": [], "has_offset": False},
+    "rules": [],
 }
 
 
@@ -159,6 +160,7 @@ def _table_fields(model: TableModel) -> dict[str, Any]:
         "inputs": model.encoding_.inputs,
         "fingerprint": model.fingerprint(),
         "average": model.average_row(),
+        "rules": list(map(_rule_fields, model.level_rules())),
         **_encoding_fields(model.encoding_),
         "response": model.response_ and _encoding_fields(model.response_),
         "errors": errors and {**vars(errors), "rules": list(map(_rule_fields, errors.rules))},
@@ -332,24 +334,30 @@ def _table_model_from(fields: Any, encoding: Encoding, estimator: LogisticRegres
     model.restore(encoding, estimator, None, fingerprint, errors or None)
     means = _list_of(_is_json_number, len(distinct_factors(encoding)))
     model.average_ = _checked_field(fields, "average", _null_or(means))
+    model.rules_ = _rules_from(fields, estimator.n_features_in_)
     return model
 
 
 def _errors_from(fields: Any, width: int) -> ScoreErrors:
-    from ..fitting.limit import Constraint
     from ..inference.effects import ScoreErrors
 
     centres = _checked_field(fields, "centres", _list_of(_is_json_number, width))
     df = _checked_field(fields, "df", _null_or(lambda v: _is_json_number(v) and 1 <= v < 1e300))
     roots = _checked_field(fields, "roots", _list_of(_list_of(_is_json_number), width + 1))
     _checked_field(fields, "roots", lambda v: len(set(map(len, v))) == 1)
+    return ScoreErrors(centres, roots, df, _rules_from(fields, width))
+
+
+def _rules_from(fields: Any, width: int) -> list[Constraint]:
     rules = []
     for rule in _checked_field(fields, "rules", _list_of(_is_json_object)):
+        from ..fitting.limit import Constraint
+
         columns = _checked_field(rule, "columns", _list_of(range(width).__contains__))
         weights = _checked_field(rule, "weights", _list_of(_is_json_number, len(columns)))
         value, slack = (_checked_field(rule, key, _is_json_number) for key in ("value", "slack"))
         rules.append(Constraint(dict(zip(map(int, columns), weights)), value, slack))
-    return ScoreErrors(centres, roots, df, rules)
+    return rules
 
 
 def _encoding_from(table: dict[str, Any], lacking: dict[str, Any]) -> Encoding:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
+    from ..fitting.limit import Constraint
     from ..tables.expressions import Tree
     from ..tables.table_model import TableModel
 
@@ -133,6 +134,8 @@ class ScoringPlan:
             self._add(column.factors, estimator.centres_[j], weights)
         for offset in encoding.terms.offsets:
             self._add(offset.factors, 0.0, {1: 1.0})
+        for rule in model.level_rules():
+            self._require(rule)
         self.intercepts = list(map(fsum, self._constants))
         self.sparse = self._take_sparse()
 
@@ -156,6 +159,17 @@ class ScoringPlan:
         for k, w in weights.items():
             totals[k] = totals.get(k, 0.0) + w
             self._constants[k].append(w * (used - centre))
+
+    def _require(self, rule: Constraint) -> None:
+        """Add a step that divides by 0, and so refuses the row, unless it keeps the rule."""
+        parts: list[Tree] = [("number", -rule.value)]
+        for j, weight in rule.weights.items():
+            factors = self.encoding.terms.columns[j].factors
+            parts.append(reduce(lambda a, b: ("*", a, b), [*factors, ("number", weight)]))
+        while len(parts) > 1:  # in pairs, so that a long sum is not deep
+            parts = [*parts[2:], ("+", *parts[:2])]
+        is_kept = ("<=", ("*", parts[0], parts[0]), ("number", rule.slack * rule.slack))
+        self._value(("/", ("number", 1.0), is_kept))
 
     def _level(self, tree: Tree) -> tuple[PlanValue, int]:
         source = self._sources[tree[1]]

@@ -1,10 +1,12 @@
-"""Separation in a table's terms: the levels and rows concerned, the remedies, what can be saved."""
+"""Terms with no estimate: the levels and rows concerned, the remedies, what can be saved."""
 
 from __future__ import annotations
 
-from itertools import product
+from itertools import product, repeat
 from math import fsum, prod
 
+from ..inference.effects import alias_rules, rows_that_break
+from ..inputs.text import printable_text
 from ..reference import PROMISE, InputError
 from .columns import CategoryColumn
 from .expressions import CodedColumn, sources_of
@@ -16,11 +18,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..fitting.limit import Constraint
+    from ..inference.figures import Inference
     from ..inference.summary import Summary
     from ..reference import SeparationError
     from .encoding import Encoding
     from .expressions import Tree
     from .roles import TableSettings
+    from .terms import Expansion
     from .training import TableTraining
 
 _LEVELS_SHOWN, _PLACES_SHOWN = 5, 20
@@ -57,20 +61,21 @@ def _sources_behind(encoding: Encoding, names: Collection[object]) -> list[str]:
     return list(dict.fromkeys(sources_of(*trees)))
 
 
-def _allows_firth(data: TableTraining) -> bool:
-    return len(data.target.levels) == 2 and not data.groups
+def _finite_fits(firth: bool) -> str:
+    return "use Firth's method with firth=True, or " * firth + 'set a penalty with l2="auto"'
 
 
 def _way_on(firth: bool) -> dict[str, Any]:
     return {"firth": True} if firth else {"l2": "auto"}
 
 
+def _allows_firth(data: TableTraining) -> bool:
+    return len(data.target.levels) == 2 and not data.groups
+
+
 def _remedies(data: TableTraining, blamed: list[str]) -> str:
-    remedies = ["use Firth's method with firth=True"] * _allows_firth(data)
-    remedies.append('set a penalty with l2="auto"')
-    if blamed:
-        remedies.append(data.roles.how_to_leave_out(blamed))
-    return ", or ".join(remedies)
+    without = f", or {data.roles.how_to_leave_out(blamed)}" if blamed else ""
+    return _finite_fits(_allows_firth(data)) + without
 
 
 def _categories(data: TableTraining) -> Iterator[tuple[CategoryColumn, Any]]:
@@ -107,6 +112,26 @@ def mark_unscored_levels(data: TableTraining, separated: Collection[int]) -> Non
         column.unscored = [level for k, level in enumerate(column.levels) if k not in scored]
 
 
+def rules_of_levels(inference: Inference, encoding: Encoding) -> list[Constraint]:
+    """Return the aliased terms' rules that involve a level or an interaction.
+
+    The rest, as when one year is fitted and the next is scored, leave the aliased term at 0.
+    """
+    of_levels = {j for j, c in enumerate(encoding.terms.columns) if c.binary or c.factors[1:]}
+    return [rule for rule in alias_rules(inference).values() if of_levels & rule.weights.keys()]
+
+
+def unseen_combinations(
+    rules: Sequence[Constraint], encoding: Encoding, design: Expansion
+) -> Iterator[tuple[int, str]]:
+    """Yield each row that breaks a rule, with its reason."""
+    for rule in rules:
+        if rows := rows_that_break([rule], design.X):
+            sources = _sources_behind(encoding, {encoding.terms.names[j] for j in rule.weights})
+            reason = f"unlike every training row in {printable_text(' and '.join(sources))}"
+            yield from zip(rows, repeat(reason))
+
+
 def require_levels_suffice(
     settings: TableSettings, encoding: Encoding, two: bool, constraints: Sequence[Constraint]
 ) -> None:
@@ -116,8 +141,7 @@ def require_levels_suffice(
         return
     columns = [encoding.terms.columns[j] for rule in broken for j in rule.weights]
     firth = two and settings.cluster is None and settings.strata is None
-    remedy = "use Firth's method with firth=True, or " * firth + 'set a penalty with l2="auto"'
-    way_on = _way_on(firth)
+    remedy, way_on = _finite_fits(firth), _way_on(firth)
     if len(columns) == len(broken) and all(
         c.binary and len(c.factors) == 1 and c.factors[0][0] == "column" for c in columns
     ):

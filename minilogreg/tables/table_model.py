@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from ..fitting.limit import Constraint
     from ..inference.effects import ScoreErrors
     from ..inference.figures import Inference
     from ..inference.summary import Summary
@@ -79,6 +80,7 @@ class TableModel(TableSettings):
     rows_: RowAccount | None = None
     penalty_choice_: PenaltyChoice | None = None
     average_: list[float] | None = None  # once `average_row` has worked it out
+    rules_: list[Constraint] | None = None  # once `level_rules` has worked them out
     _data: TableTraining | None = None
     _fingerprint: int | None = None
     _errors: ScoreErrors | None = None
@@ -102,6 +104,7 @@ class TableModel(TableSettings):
 
     def __getstate__(self) -> dict[str, Any]:
         self.average_row()
+        self.level_rules()
         return {**vars(self), "_fingerprint": self.fingerprint(), "_errors": self.score_errors()}
 
     def set_threshold(
@@ -247,10 +250,22 @@ class TableModel(TableSettings):
         if n_rows and isinstance(fitted, LimitRegression) and fitted.constraints_:
             rows = compress(range(n_rows), fitted.undetermined(design.X))
             reasons = dict.fromkeys(rows, "rests on an infinite term")
+        if rules := self.level_rules():
+            from .separated import unseen_combinations
+
+            reasons.update(unseen_combinations(rules, self.encoding_, design))
         reasons.update(self.encoding_.unscored_rows(columns))
         reasons.update(design.faults)
         reasons.update((row, "; ".join(each)) for row, each in typed.reasons.items())
         return design, dict(sorted(reasons.items()))
+
+    def level_rules(self) -> list[Constraint]:
+        """Return the linear rules that the training rows' levels keep, and so must a new row's."""
+        if self.rules_ is None and self._data and self.estimator_.aliased_:
+            from .separated import rules_of_levels
+
+            self.rules_ = rules_of_levels(self.estimator_.inference(), self.encoding_)
+        return self.rules_ or []
 
     def _score_every_row(self, records: Any, level: float | None = None) -> RowScores:
         table = self._table_to_score(records)
