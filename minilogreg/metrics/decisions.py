@@ -41,6 +41,7 @@ UNDEFINED_BECAUSE = {
     "recall": "no row is",
     "f1-score": "no row is, or was predicted to be,",
 }
+_COUNTED_AS_ZERO = "counted as 0 (zero_division= chooses another value)"
 
 
 def cost_threshold(false_alarm: float, miss: float) -> float:
@@ -100,10 +101,8 @@ class Confusion:
         right = sum(self.pairs.get((label, label), 0) for label in classes)
         predicted = sum(self.predicted.get(label, 0) for label in classes)
         actual = self.support(classes)
-        whole = {"precision": predicted, "recall": actual, "f1-score": (predicted + actual) / 2}[
-            figure
-        ]
-        return right / whole if whole else undefined
+        wholes = {"precision": predicted, "recall": actual, "f1-score": (predicted + actual) / 2}
+        return right / wholes[figure] if wholes[figure] else undefined
 
     def averaged(self, figure: str, classes: Sequence[Any], average: Any, undefined: float) -> Any:
         if average in ("binary", "micro"):
@@ -112,10 +111,9 @@ class Confusion:
         if average is None:
             return values
         known = [not isnan(value) for value in values]
-        weights = [self.support([label]) for label in compress(classes, known)]
-        weighted = average == "weighted" and any(weights)
-        values = list(compress(values, known))
-        return mean_over_rows(values, weights if weighted else None) if values else nan
+        sizes = [self.support([label]) * counts for label, counts in zip(classes, known)]
+        weights = sizes if average == "weighted" and any(sizes) else known
+        return mean_over_rows(values, weights) if any(known) else nan
 
     def why_undefined(self, figure: str, classes: Sequence[Any]) -> str | None:
         absent = [label for label in classes if isnan(self.pooled(figure, [label]))]
@@ -228,7 +226,7 @@ def _class_metric(name: str, figure: str, doc: str) -> ClassMetric:
         if average == "micro" and not isnan(counts.pooled(figure, classes)):
             reason = None
         if reason and zero_division == "warn":
-            warn_undefined(f"{reason}; counted as 0 (zero_division= chooses another value)")
+            warn_undefined(f"{reason}; {_COUNTED_AS_ZERO}")
         return counts.averaged(figure, classes, average, undefined)
 
     metric.__name__ = metric.__qualname__ = name
@@ -313,7 +311,7 @@ def classification_report(  # type: ignore[misc]  # the first form takes any key
     for figure in UNDEFINED_BECAUSE:
         reason = counts.why_undefined(figure, classes)
         if reason and zero_division == "warn":
-            warn_undefined(f"{reason}; counted as 0 (zero_division= chooses another value)")
+            warn_undefined(f"{reason}; {_COUNTED_AS_ZERO}")
     if not output_dict:
         form, table = f".{check_whole('digits', digits, 0)}f", [["", *UNDEFINED_BECAUSE, "support"]]
         for name, row in by_class + overall:

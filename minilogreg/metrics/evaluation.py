@@ -189,10 +189,9 @@ class Evaluation:
         """Return, of what lies outside a class's row, the share that is outside its column too."""
         totals, shares = list(map(fsum, matrix)), []
         for k in self.judged():
-            others = [(total, total - row[k]) for total, row in zip(totals, matrix)]
-            del others[k]
-            whole, part = map(fsum, zip(*others))
-            shares.append(part / whole if whole else nan)
+            others = [i for i in range(len(matrix)) if i != k]
+            whole = fsum(totals[i] for i in others)
+            shares.append(fsum(totals[i] - matrix[i][k] for i in others) / whole if whole else nan)
         return _mean_if_defined(shares)
 
     def _judge_probabilities(self, flags: list[bytes], scores: Any) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from itertools import repeat
+from itertools import compress, repeat
 from math import frexp, fsum, ldexp
 from operator import eq, itemgetter, mul
 
@@ -82,7 +82,22 @@ class Scored:
 
     def as_probabilities(self) -> Scored:
         """Refuse scores that are not probabilities."""
-        _check_probabilities(self.columns, self.what)
+        for column in self.columns:
+            if min(column) < 0.0 or max(column) > 1.0:
+                row = next(i for i, p in enumerate(column) if not 0.0 <= p <= 1.0)
+                raise InputError(
+                    f"{self.what}, row {row}: expected a probability from 0 to 1, got "
+                    f"{column[row]!r}; pass the output of predict_proba, not of decision_function"
+                )
+        if len(self.columns) > 1:
+            totals = list(map(sum, zip(*self.columns)))
+            slack = 0.005 * len(self.columns)  # what rounding to two decimals can lose
+            for total in min(totals), max(totals):
+                if abs(total - 1.0) > slack:
+                    raise InputError(
+                        f"{self.what}, row {totals.index(total)}: the probabilities sum to "
+                        f"{total:.6g}, not 1; give one column for every class"
+                    )
         return self
 
     def flags(self) -> list[bytes]:
@@ -136,25 +151,6 @@ def read_score_columns(values: Any, what: str) -> list[list[float]]:
     except (TypeError, KeyError):
         pass
     raise InputError(f"{what}: its rows differ in form; give every row one number for each class")
-
-
-def _check_probabilities(columns: list[list[float]], what: str) -> None:
-    for column in columns:
-        if column and (min(column) < 0.0 or max(column) > 1.0):
-            row = next(i for i, p in enumerate(column) if not 0.0 <= p <= 1.0)
-            raise InputError(
-                f"{what}, row {row}: expected a probability from 0 to 1, got {column[row]!r}; "
-                "pass the output of predict_proba, not of decision_function"
-            )
-    if len(columns) > 1 and columns[0]:
-        totals = list(map(sum, zip(*columns)))
-        slack = 0.005 * len(columns)  # what rounding to two decimals can lose
-        for total in min(totals), max(totals):
-            if abs(total - 1.0) > slack:
-                raise InputError(
-                    f"{what}, row {totals.index(total)}: the probabilities sum to {total:.6g}, "
-                    "not 1; give one column for every class"
-                )
 
 
 def positive_label(classes: Sequence[Any], pos_label: Any) -> Any:
@@ -228,7 +224,8 @@ def unit_weights(weights: Sequence[float]) -> list[float]:
 
 
 def mean_over_rows(values: Sequence[float], weights: Sequence[float] | None) -> float:
+    """Return the weighted mean. A value of weight 0 is left out, so it may be infinite or NaN."""
     if weights is None:
         return fsum(values) / len(values)
-    weights = unit_weights(weights)
-    return fsum(map(mul, values, weights)) / fsum(weights)
+    kept = unit_weights(list(filter(None, weights)))
+    return fsum(map(mul, compress(values, weights), kept)) / fsum(kept)

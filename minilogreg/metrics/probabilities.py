@@ -5,18 +5,15 @@ from __future__ import annotations
 import warnings
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress, repeat
-from math import copysign, fsum, inf, log, log1p
-from operator import mul, neg, not_, sub
+from math import fsum, inf, log, log1p
+from operator import mul, sub
 
 from ..fitting.estimates import AliasWarning
-from ..inputs.columns import Columns, inner
+from ..inputs.columns import Columns
 from ..inputs.settings import check_option, check_whole
-from ..reference import InputError, MinilogregError, SeparationError, sigmoid
-from .inputs import (
-    Scored,
-    mean_over_rows,
-    unit_weights,
-)
+from ..model import LogisticRegression
+from ..reference import InputError, MinilogregError, SeparationError
+from .inputs import Scored, mean_over_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,22 +32,13 @@ def mean_log_loss(
 
     One column is the positive class's, and the other rows have the complement.
     """
-    if weights is not None:
-        weights = unit_weights(weights)
-    parts = [(log, flag, iter(column)) for flag, column in zip(flags, columns)]
-    if len(columns) == 1:
-        # log(1 - p) would lose a small p.
-        parts.append((log1p, bytes(map(not_, flags[0])), map(neg, columns[0])))  # type: ignore[arg-type]
-    total = 0.0
-    for logarithm, flag, values in parts:
-        if weights is not None:
-            flag = bytes(map(all, zip(flag, weights)))
-        terms = map(logarithm, compress(values, flag))
-        try:
-            total -= fsum(terms if weights is None else map(mul, terms, compress(weights, flag)))
-        except ValueError:  # the logarithm of 0
-            return inf
-    return total / (len(columns[0]) if weights is None else fsum(weights))
+    losses = [0.0] * len(columns[0])
+    if len(columns) == 1:  # log(1 - p) would lose a small p
+        losses = [-log1p(-p) if p < 1 else inf for p in columns[0]]
+    for flag, column in zip(flags, columns):
+        for row, p in compress(enumerate(column), flag):
+            losses[row] = -log(p) if p else inf
+    return mean_over_rows(losses, weights)
 
 
 def mean_squared_gap(
@@ -87,10 +75,7 @@ def log_loss(
     """
     flags, columns, weights = _read_forecasts(y_true, y_proba, sample_weight, pos_label, labels)
     mean = mean_log_loss(flags, columns, weights)
-    if normalize:
-        return mean
-    total = float(len(flags[0])) if weights is None else sum(weights)
-    return mean * total
+    return mean if normalize else mean * (sum(weights) if weights else len(flags[0]))
 
 
 def brier_score_loss(
@@ -189,28 +174,22 @@ def calibration_curve(
     return calibration_bins(y_true, y_prob, n_bins, strategy, pos_label, sample_weight, labels)[:2]
 
 
+def _calibration_fit(X: Columns, flags: bytes, weights: Any, offset: Any) -> LogisticRegression:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", AliasWarning)
+            return LogisticRegression().fit(X, list(flags), weights, offset=offset)
+    except SeparationError:
+        raise InputError("the scores separate the classes") from None
+    except MinilogregError as error:
+        raise InputError(f"its regression was refused ({error})") from None
+
+
 def calibration_intercept(
-    flags: bytes, log_odds: Sequence[float], weights: Sequence[float] | None
+    flags: bytes, log_odds: list[float], weights: list[float] | None
 ) -> float:
-    """Return the shift a with Σ sᵢ·σ(zᵢ + a) = Σ sᵢ·yᵢ, by Newton's method within a bracket."""
-    weights = weights or [1.0] * len(flags)
-    rate = log(fsum(compress(weights, flags))) - log(fsum(compress(weights, map(not_, flags))))
-    weights = unit_weights(weights)
-    low, high = rate - max(log_odds), rate - min(log_odds)
-    shift = min(max(0.0, low), high)
-    last_step = inf
-    while last_step > 1e-12 * (1 + abs(shift)):
-        # p − y is a whole number and a tail. Summed apart, the tails survive where p is near 1.
-        wholes = [(z + shift > 0) - flag for z, flag in zip(log_odds, flags)]
-        tails = [copysign(sigmoid(-abs(z + shift)), 0.5 - (z + shift > 0)) for z in log_odds]
-        excess = fsum(map(mul, weights, wholes)) + inner(weights, tails)
-        slope = inner(weights, [abs(tail) - tail * tail for tail in tails])
-        low, high = (low, shift) if excess > 0 else (shift, high)
-        step = -excess / slope if slope else inf
-        if not (low <= shift + step <= high and abs(step) <= last_step / 2):
-            step = low / 2 + high / 2 - shift
-        shift, last_step = shift + step, abs(step)
-    return shift
+    """Return the intercept of a logistic regression of the outcome with the log-odds as offset."""
+    return float(_calibration_fit(Columns([], len(flags)), flags, weights, log_odds).intercept_[0])
 
 
 def calibration_slope(
@@ -220,8 +199,6 @@ def calibration_slope(
 
     Each of the `folds` has an intercept of its own, as its model had.
     """
-    from ..model import LogisticRegression
-
     indicators = [dict.fromkeys(fold, 1.0) for fold in (folds or [])[1:]]
     X = Columns([*indicators, log_odds], len(flags))
     if folds is not None:
@@ -230,14 +207,7 @@ def calibration_slope(
             raise InputError(f"it needs folds of both classes and {LEAST_FOLD_FOR_SLOPE} rows each")
         X, flags = X.take(rows), bytes(flags[i] for i in rows)
         weights = weights and [weights[i] for i in rows]
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", AliasWarning)
-            model = LogisticRegression().fit(X, list(flags), weights)
-    except SeparationError:
-        raise InputError("the scores separate the classes") from None
-    except MinilogregError as error:
-        raise InputError(f"its regression was refused ({error})") from None
+    model = _calibration_fit(X, flags, weights, None)
     if len(indicators) in model.aliased_:
         raise InputError("the scores do not vary")
     return float(model.coef_[0][-1])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from bisect import bisect_right
 from itertools import accumulate, chain, combinations, compress, islice, repeat
 from math import fsum, inf, isnan, nan
@@ -54,8 +53,7 @@ class Ranking:
         rows = range(len(scores))
         order = list(rows if weights is None else compress(rows, weights))
         order.sort(key=scores.__getitem__, reverse=True)
-        # From an array come new floats, side by side in memory, and the passes below run faster.
-        falling = list(map(array("d", scores).__getitem__, order))
+        falling = list(map(scores.__getitem__, order))
         last_of_tie = bytes(map(ne, falling, islice(falling, 1, None))) + b"\1"
         hits: Sequence[float] = bytes(map(flags.__getitem__, order))
         misses: Sequence[float] = bytes(map(not_, hits))
@@ -190,8 +188,7 @@ def _one_against_rest(
     values = [figure(Ranking(flag, column, weights)) for flag, column in zip(flags, columns)]
     if average != "weighted":
         return values if average is None else mean_over_rows(values, None)
-    sizes = _class_weights_of(flags, weights)
-    return mean_over_rows(list(compress(values, sizes)), list(filter(None, sizes)))
+    return mean_over_rows(values, _class_weights_of(flags, weights))
 
 
 def _one_against_one(
@@ -264,12 +261,10 @@ def roc_auc_score(  # type: ignore[misc]  # the first form takes any keyword
         value = ranking.auc() if limit == 1.0 else ranking.partial_auc(limit)
     elif limit < 1.0 or pos_label is not None:
         raise InputError(f"max_fpr and pos_label need two classes; y_score has {len(columns)}")
+    elif multi_class == "ovo":
+        value = _one_against_one(data.flags(), columns, weights, average)
     else:
-        flags = data.flags()
-        if multi_class == "ovo":
-            value = _one_against_one(flags, columns, weights, average)
-        else:
-            value = _one_against_rest(Ranking.auc, flags, columns, weights, average)
+        value = _one_against_rest(Ranking.auc, data.flags(), columns, weights, average)
     if _any_nan(value):
         warn_undefined("AUC is undefined, because a class has no rows; it is NaN")
     return value
@@ -311,13 +306,13 @@ def average_precision_score(  # type: ignore[misc]  # the first form takes any k
     if len(columns) <= 2:
         if data.labels is None:
             refuse_doubtful_positive(sorted(set(data.y)), pos_label)
-        ranking = Ranking(*data.positive(pos_label), weights)
-        value = ranking.average_precision()
+        value = Ranking(*data.positive(pos_label), weights).average_precision()
     elif pos_label is not None:
         raise InputError(f"pos_label needs two classes; y_score has {len(columns)}")
     else:
-        flags = data.flags()
-        value = _one_against_rest(Ranking.average_precision, flags, columns, weights, average)
+        value = _one_against_rest(
+            Ranking.average_precision, data.flags(), columns, weights, average
+        )
     if _any_nan(value):
         warn_undefined("average precision is undefined, because a class has no rows; it is NaN")
     return value

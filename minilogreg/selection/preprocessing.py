@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from itertools import combinations, combinations_with_replacement, groupby, repeat
+from functools import reduce
+from itertools import combinations, combinations_with_replacement, groupby
 from math import comb, isfinite
-from operator import add, mul, sub, truediv
 
 from ..inputs.columns import dense_column, mean_and_deviation
 from ..inputs.interop import Estimator
@@ -13,7 +13,7 @@ from ..inputs.scoring import Scorer
 from ..inputs.settings import check_whole
 from ..inputs.text import show_value
 from ..inputs.validation import check_row_order, read_features, read_weights
-from ..reference import InputError
+from ..reference import InputError, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,9 +140,8 @@ class StandardScaler(Transformer):
     def transform(self, X: Any) -> Any:
         """Return the rows in standard units."""
         columns, n_rows = self._columns_of(X)
-        for j, shift in enumerate(self._shifts()):
-            centred = map(sub, columns[j], repeat(shift))
-            columns[j] = list(map(truediv, centred, repeat(self.scale_[j])))
+        for j, (shift, scale) in enumerate(zip(self._shifts(), self.scale_)):
+            columns[j] = [(x - shift) / scale for x in columns[j]]
         return self._rows_out(X, columns, n_rows)
 
     if TYPE_CHECKING:
@@ -155,8 +154,8 @@ class StandardScaler(Transformer):
     def inverse_transform(self, X: Any) -> Any:
         """Return rows in standard units to their own."""
         columns, n_rows = self._columns_of(X)
-        for j, shift in enumerate(self._shifts()):
-            columns[j] = list(map(add, map(mul, columns[j], repeat(self.scale_[j])), repeat(shift)))
+        for j, (shift, scale) in enumerate(zip(self._shifts(), self.scale_)):
+            columns[j] = [x * scale + shift for x in columns[j]]
         return self._rows_out(X, columns, n_rows)
 
     def _shifts(self) -> list[float]:
@@ -222,14 +221,9 @@ class PolynomialFeatures(Transformer):
         """Return each row's products, in the order of `get_feature_names_out`."""
         self._fitted_layout()
         columns, n_rows = self._columns_of(X, len(self._terms))
-        made: dict[tuple[int, ...], Sequence[float]] = {(): [1.0] * n_rows}
-        for term in self._terms:
-            start = term[:-1] if term[:-1] in made else ()
-            product: Iterable[float] = made[start]
-            for j in term[len(start) :]:
-                product = map(mul, product, columns[j])
-            made[term] = list(product)
-        return self._rows_out(X, [made[term] for term in self._terms], n_rows)
+        ones: Sequence[float] = [1.0] * n_rows
+        made = [reduce(products, [columns[j] for j in term], ones) for term in self._terms]
+        return self._rows_out(X, made, n_rows)
 
     def get_feature_names_out(self, input_features: Iterable[Any] | None = None) -> list[str]:
         """Return a name for each product, such as "a^2 b"."""
