@@ -250,6 +250,29 @@ def test_l2_path_agrees_with_scikit_learn(classes):
         np.testing.assert_allclose(theirs.predict_proba(X), expected, rtol=0, atol=PROMISE)
 
 
+@pytest.mark.parametrize("penalty", ["l2", "l1"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"l2": 0.05, "l1": 0.01}, {"penalty_factor": [0, 2, 1, 1]}, {"fit_intercept": False}],
+)
+def test_each_point_of_a_path_is_the_fit_at_that_value(penalty, settings):
+    X, y = problem(rows=60)
+    X, offset = X * [1, 1e3, 1e-3, 1] + 5, np.linspace(-1, 1, 60)
+    values = [1e250, 1.0, 0.03, 0.02, 1e-6, 0.0]
+    path = ml.penalty_path(LogisticRegression(**settings), X, y, penalty, values, offset=offset)
+    for value, coef, intercept in zip(values, path.coefs, path.intercepts):
+        alone = LogisticRegression(**{**settings, penalty: value}).fit(X, y, offset=offset)
+        expected = alone.decision_function(X, 0)
+        np.testing.assert_allclose(X @ coef[0] + intercept[0], expected, rtol=0, atol=PROMISE)
+
+
+def test_a_path_names_the_unpenalised_column_that_separates():
+    X, y = [[k, k % 3] for k in range(20)], [0] * 10 + [1] * 10
+    with pytest.raises(ml.SeparationError) as refusal:
+        ml.penalty_path(LogisticRegression(penalty_factor=[0, 1]), X, y, values=[1])
+    assert refusal.value.columns == [0]
+
+
 @pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize(
     "settings", [{}, {"fit_intercept": False}, {"class_weight": {0: 1, 1: 9}}, {"l2": 0.1}]

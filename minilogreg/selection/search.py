@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from itertools import repeat
-from math import ceil, log10, sqrt
-from operator import mul, sub, truediv
+from math import sqrt
 
-from ..fitting.training import Settings
-from ..inputs.columns import Columns, dense_column, mean_and_deviation
 from ..inputs.settings import check_number, check_option
 from ..inputs.validation import check_row_order, read_numbers
 from ..metrics.evaluation import Evaluation
-from ..metrics.inputs import flag_class, mean_over_rows, unit_weights
+from ..metrics.inputs import mean_over_rows
 from ..reference import ConvergenceError, InputError, MinilogregError, SeparationError
+from .path import PathFitter, PenaltyGrid, round_penalty
 from .splits import Fold, Folds, Sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterable, Sequence
+    from collections.abc import Callable, Hashable, Sequence
     from typing import Any
 
-    from ..fitting.training import TrainingSet
-    from ..inputs.columns import Column
+    from ..inputs.columns import Columns
     from ..model import LogisticRegression
     from .splits import Preparation
 
@@ -31,9 +27,6 @@ if TYPE_CHECKING:
     Tuning = Callable[[Columns, list[Any], "list[float] | None"], LogisticRegression]
 
 PENALTY_REFINEMENTS = 2
-
-PATH_LENGTH = 20
-MAX_SEARCH_LENGTH = 60
 
 
 def _ignore_progress(done: int, total: int) -> None:
@@ -178,7 +171,7 @@ def penalty_path(
     offset: Any = None,
     trials: Any = None,
 ) -> PenaltyPath:
-    """Fit copies of `model` from the strongest penalty to the weakest, each from the last."""
+    """Fit copies of `model` from the strongest penalty to the weakest."""
     check_option("penalty", penalty, ("l2", "l1"))
     progress = progress or _ignore_progress
     check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
@@ -189,10 +182,10 @@ def penalty_path(
     penalties = _read_penalties(values)
     names = rows.X.names or [f"x{j}" for j in range(len(rows.X.columns))]
     path = PenaltyPath(penalty, names, [0, 1] if rows.trials else sorted(set(rows.y)))
-    fitted = None
+    fitter = PathFitter(model, penalty, rows)
     for done, value in enumerate(penalties):
         progress(done, len(penalties))
-        fitted = rows.fit(model, fitted, **{penalty: value})
+        fitted = fitter.fit(value)
         path.values.append(value)
         path.coefs.append(list(map(list, fitted.coef_)))
         path.intercepts.append(list(fitted.intercept_))
@@ -215,10 +208,10 @@ class PenaltyChoice:
 
 
 class _PenaltySearch:
-    """The cross-validated loss of each penalty tried, and fitted models to start the next from."""
+    """The cross-validated loss of each penalty tried."""
 
     def __init__(self, model: LogisticRegression, penalty: str, data: Folds) -> None:
-        self.model, self.penalty = model, penalty
+        self.penalty = penalty
         self.folds: list[Fold] = []
         self.failures: list[str] = []
         for k, test_set in enumerate(data.test_sets):
@@ -228,6 +221,7 @@ class _PenaltySearch:
                 self.failures.append(data.failure(k, error))
         if not self.folds:
             raise InputError(f"{penalty} cannot be chosen, so give a number. {self.failures[0]}")
+        self.fitters = [PathFitter(model, penalty, fold.train) for fold in self.folds]
         # Class weights count here too, or the choice would work against them.
         self.weights = [
             data.class_weights[label] * weight
@@ -235,26 +229,18 @@ class _PenaltySearch:
             for _, label, weight in fold.outcomes
         ]
         self.losses: dict[float, float] = {}
-        self.last: Sequence[LogisticRegression | None] = [None] * len(self.folds)
-        self.best: Sequence[LogisticRegression | None] = self.last
+        self.last: list[LogisticRegression] = []
         self.refusal: MinilogregError | None = None
 
-    def attempt(self, value: float, starts: Sequence[LogisticRegression | None]) -> None:
-        setting = {self.penalty: value}
+    def attempt(self, value: float) -> None:
         try:
-            fits = [
-                fold.train.fit(self.model, start, **setting)
-                for fold, start in zip(self.folds, starts)
-            ]
+            fits = [fitter.fit(value) for fitter in self.fitters]
         except (ConvergenceError, SeparationError) as error:
             self.refusal = error
             self.failures.append(f"{self.penalty}={value:g} was left out: {error}")
             return
         losses = [loss for fold, fit in zip(self.folds, fits) for loss in fold.losses(fit)]
-        loss = mean_over_rows(losses, self.weights)
-        if not self.losses or loss < min(self.losses.values()):
-            self.best = fits
-        self.last, self.losses[value] = fits, loss
+        self.last, self.losses[value] = fits, mean_over_rows(losses, self.weights)
 
     def is_over(self) -> bool:
         """Say whether the loss has clearly turned upwards, or has settled."""
@@ -262,12 +248,11 @@ class _PenaltySearch:
         if self.refusal or len(losses) < 3:
             return bool(self.refusal and losses)
         (third, second, last), least = losses[-3:], min(losses)
+        # One small rise is not enough: correlated columns or rare flags can bring a second fall.
         if last > 1.1 * least or last > second > 1.001 * least:
             return True
         # Under L1 the loss can rest, and then fall when another column enters.
-        all_in = self.penalty == "l2" or all(
-            fit and all(map(any, zip(*fit.coef_))) for fit in self.last
-        )
+        all_in = self.penalty == "l2" or all(all(map(any, zip(*fit.coef_))) for fit in self.last)
         return all_in and abs(last - second) <= min(abs(second - third), 1e-4 * last)
 
     def is_still_falling(self) -> bool:
@@ -314,17 +299,14 @@ def choose_penalty(
     search = _PenaltySearch(model, penalty, data)
     if values is None:
         grid = PenaltyGrid(model, penalty, search.folds[0].train)
-        penalties, all_entered, refinements = (
-            grid.for_search(),
-            grid.all_entered,
-            PENALTY_REFINEMENTS,
-        )
+        penalties, all_entered = grid.for_search(), grid.all_entered
+        refinements = PENALTY_REFINEMENTS
     else:
         penalties, all_entered, refinements = _read_penalties(values), 0.0, 0
     total = len(penalties) + refinements
     for done, value in enumerate(penalties):
         progress(done, total)
-        search.attempt(value, search.last)
+        search.attempt(value)
         if value < all_entered and search.is_over():
             break
     if search.refusal and not search.losses:
@@ -332,7 +314,7 @@ def choose_penalty(
     for done in range(total - refinements, total):
         progress(done, total)
         for value in search.midpoints():
-            search.attempt(value, search.best)
+            search.attempt(value)
     progress(total, total)
     if values is None and search.is_still_falling():
         search.failures.append(
@@ -340,115 +322,3 @@ def choose_penalty(
             "does when the classes are separated, so the coefficients' size means little."
         )
     return PenaltyChoice(penalty, search.losses, search.failures)
-
-
-def round_penalty(value: float) -> float:
-    """Round to two digits, so that the penalty printed is the penalty used."""
-    return float(f"{value:.1e}")
-
-
-def _unit_and_gradient(
-    column: Column,
-    shares: Sequence[float],
-    residuals: Sequence[Sequence[float]],
-    standardized: bool,
-    centred: bool,
-) -> tuple[float, float]:
-    """Return a column's unit as the penalty sees it, and the largest gradient at coefficient 0.
-
-    The unit is a quarter of the range: about a standard deviation, but not tiny for a rare flag.
-    """
-    values = list(column.values()) if isinstance(column, dict) else column
-    zeros = len(values) < len(shares)
-    if isinstance(column, dict):
-        residuals = [[residual[row] for row in column] for residual in residuals]
-    ends = [min(values), max(values)] if values else []
-    ends += [0.0] if zeros or not centred else []
-    unit = max(ends) / 4 - min(ends) / 4
-    if not unit:
-        return 0.0, 0.0
-    if centred and not zeros:  # a large offset would drown the slope in rounding
-        values = list(map(sub, values, repeat(ends[0])))
-    slope = max(abs(sum(map(mul, values, residual))) for residual in residuals)
-    if not standardized:
-        return unit, slope
-    return 1.0, slope / (mean_and_deviation(dense_column(column, len(shares)), shares)[1] or unit)
-
-
-def _probabilities_at_the_top(
-    model: LogisticRegression, rows: Sample, training: TrainingSet, factors: Sequence[float]
-) -> Any:
-    """Return the probabilities that the offset and the unpenalised columns give by themselves."""
-
-    def only_free(X: Columns) -> Columns:
-        return Columns([{} if f else column for column, f in zip(X.columns, factors)], len(X))
-
-    free = Sample(only_free(rows.X), rows.y, rows.weights, rows.offset, rows.trials)
-    fitted = free.fit(model, l2=1.0, l1=0.0)
-    return fitted.predict_proba(only_free(training.data), training.offset)
-
-
-class PenaltyGrid:
-    """The range in which a penalty matters, for these training rows.
-
-    At `top` the coefficients are all zero (L1) or shrunk to about a hundredth (L2). Below
-    `all_entered`, even the column in the smallest units has had its chance to enter the model.
-    """
-
-    def __init__(self, model: LogisticRegression, penalty: str, rows: Sample) -> None:
-        training = rows.training_set(model.class_weight)
-        factors = Settings(l2=1, penalty_factor=model.penalty_factor).factors_for(
-            len(rows.X.columns)
-        )
-        self.penalty, X, fit_intercept = penalty, training.data, model.fit_intercept
-        weights = unit_weights(training.weights or [1.0] * len(X))
-        shares = list(map(truediv, weights, repeat(sum(weights))))
-        flags = [flag_class(training.labels, k) for k in range(len(training.classes))]
-        rates = [sum(map(mul, flag, shares)) if fit_intercept else 1 / len(flags) for flag in flags]
-        fitted: Iterable[Iterable[float]] = map(repeat, rates)
-        if training.offset or not all(factors):
-            fitted = zip(*_probabilities_at_the_top(model, rows, training, factors))
-        residuals = [list(map(mul, shares, map(sub, flag, p))) for flag, p in zip(flags, fitted)]
-        residuals = residuals[1:] if len(flags) == 2 else residuals
-        columns = []
-        for column, factor, scaled in zip(X.columns, factors, X.standardize or repeat(False)):
-            if factor:  # which acts as a change of the column's units would
-                unit, slope = _unit_and_gradient(column, shares, residuals, scaled, fit_intercept)
-                columns.append(
-                    (unit / (factor if penalty == "l1" else sqrt(factor)), slope / factor)
-                )
-        units = [unit for unit, _ in columns if unit] or [1.0]
-        small, large = min(units), max(units)
-        curvature = max(rate * (1 - rate) for rate in rates) or 0.25
-        if penalty == "l1":
-            # The margin outlasts rounding to two digits.
-            self.top = 1.06 * max((slope for _, slope in columns), default=0.0) or 0.01 * large
-            self.all_entered = min(0.04 * sqrt(curvature) * small, self.top)
-        else:
-            self.top = 100 * curvature * large * large
-            self.all_entered = 0.1 * curvature * small * small
-        if not (self.all_entered > 1e-290 and self.top < 1e290):
-            raise InputError(
-                f"the columns' units, from {small:.1g} to {large:.1g}, are past the range of a "
-                "penalty; standardise them"
-            )
-
-    def for_search(self) -> list[float]:
-        """Return coarse steps down to where the penalty no longer matters."""
-        if self.penalty == "l1":
-            top, bottom, per_decade = self.top, self.all_entered * 1e-3, 3
-        else:
-            top, bottom, per_decade = 10.0 ** ceil(log10(self.top) - 1), self.all_entered * 1e-6, 1
-        steps = min(round((log10(top) - log10(bottom)) * per_decade), MAX_SEARCH_LENGTH)
-        decades = max(steps / per_decade, log10(top) - log10(bottom) - 0.5)
-        return [round_penalty(top * 10 ** (-decades * k / steps)) for k in range(steps + 1)]
-
-    def for_path(self, own: float) -> list[float]:
-        """Return even steps that show the coefficients' growth, and the model's `own` penalty."""
-        top = max(self.top, own)
-        bottom = self.all_entered * (0.02 if self.penalty == "l1" else 0.003)
-        if own:
-            bottom = min(bottom, own / 2)
-        decades = log10(top) - log10(bottom)
-        steps = (top * 10 ** (-decades * k / (PATH_LENGTH - 1)) for k in range(PATH_LENGTH))
-        return sorted({*map(round_penalty, steps), own} - {0.0}, reverse=True)

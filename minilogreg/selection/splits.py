@@ -107,16 +107,16 @@ def _deal_clusters(
     groups = rows_by_label(cluster, filter(units.__getitem__, range(len(y))))
     if len(groups) < 2:
         raise InputError("cluster: every row is in one cluster; folds need two or more")
-    sizes = [sum(units[row] for row in rows) for rows in groups]
+    members = [Counter[object]() for _ in groups]  # each cluster's units of each class
     totals: Counter[object] = Counter()
-    for label, n in zip(y, units):
-        totals[label] += n
+    for rows, own in zip(groups, members):
+        for row in rows:
+            own[y[row]] += units[row]
+        totals.update(own)
     test_sets: list[Counter[int]] = [Counter() for _ in groups[:folds]]
     held: list[Counter[object]] = [Counter() for _ in test_sets]
-    for g in sorted(_shuffled(range(len(groups)), chance), key=lambda g: -sizes[g]):
-        own: Counter[object] = Counter()
-        for row in groups[g]:
-            own[y[row]] += units[row]
+    for g in sorted(_shuffled(range(len(groups)), chance), key=lambda g: -sum(members[g].values())):
+        own = members[g]
         # What the cluster would add to the sum of the fold's squared shares of the classes.
         costs = [fsum(n * fold[c] / totals[c] ** 2 for c, n in own.items()) for fold in held]
         k = min(range(len(test_sets)), key=lambda k: (costs[k], len(test_sets[k])))
@@ -254,6 +254,11 @@ def split_outcomes(
     return [i for i, _, _ in sizes], [c for _, c, _ in sizes], [m for _, _, m in sizes]
 
 
+def copy_with(template: LogisticRegression, **changes: Any) -> LogisticRegression:
+    """Return an unfitted model with the template's settings and these changes."""
+    return type(template)(**{**template.get_params(), **changes})
+
+
 class Sample:
     """Rows that a model can be fitted to, checked."""
 
@@ -267,13 +272,10 @@ class Sample:
         return TrainingSet(self.X, self.y, self.weights, class_weight, self.offset, self.trials)
 
     def fit(
-        self,
-        template: LogisticRegression,
-        start: LogisticRegression | None = None,
-        **changes: Any,
+        self, template: LogisticRegression, start: LogisticRegression | None = None, **changes: Any
     ) -> LogisticRegression:
         """Fit a new model with the template's settings and these changes."""
-        model = type(template)(**{**template.get_params(), **changes})
+        model = copy_with(template, **changes)
         # A run of fixed length ends somewhere else if it starts somewhere else.
         start = None if model.tol is None else start
         with warnings.catch_warnings():
@@ -329,12 +331,8 @@ class Folds:
         whole = Sample(Columns([{}], len(y)), y, sample_weight, offset, trials)
         training = whole.training_set(model.class_weight)
         model.checked_settings().check_against(training)
-        self.y, self.weights, self.offset, self.trials = (
-            y,
-            whole.weights,
-            whole.offset,
-            whole.trials,
-        )
+        self.y, self.weights = y, whole.weights
+        self.offset, self.trials = whole.offset, whole.trials
         self.counts, self.classes = counts, training.classes
         self.class_weights = dict(zip(self.classes, training.class_weights))
         if prepare is None:
@@ -350,9 +348,8 @@ class Folds:
         self.test_sets = deal_rows(y, weights, counts, folds, seed, cluster)
 
     def failure(self, k: int, error: Exception) -> str:
-        return (
-            f"Fold {k + 1} of {len(self.test_sets)} could not be scored: {str(error).rstrip('.')}."
-        )
+        reason = str(error).rstrip(".")
+        return f"Fold {k + 1} of {len(self.test_sets)} could not be scored: {reason}."
 
 
 class Fold:
@@ -374,9 +371,8 @@ class Fold:
             _each_part(values, train_rows, self.test_rows)
             for values in (data.y, data.trials, data.offset)
         )
-        if lacking := sorted(
-            set(data.classes).difference(split_outcomes(y[0], trials[0], None)[1])
-        ):
+        _, seen, _ = split_outcomes(y[0], trials[0], None)
+        if lacking := sorted(set(data.classes).difference(seen)):
             raise InputError(
                 f"it holds every row of class {list_labels(lacking)}, leaving none to learn from; "
                 "merge or drop so rare a class"
