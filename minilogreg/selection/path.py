@@ -16,7 +16,7 @@ from ..fitting.training import Settings
 from ..inputs.columns import Columns, dense_column, mean_and_deviation
 from ..metrics.inputs import flag_class, unit_weights
 from ..reference import InputError, scaled
-from .splits import Sample, copy_with
+from .splits import Sample
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class PathFitter:
         """Return the model at this value, or refuse as its own `fit` would."""
         if not value or self.model.tol is None:  # there is no path to follow
             return self.rows.fit(self.model, None, **{self.penalty: value})
-        model = copy_with(self.model, **{self.penalty: value})
+        model = type(self.model)(**{**self.model.get_params(), self.penalty: value})
         settings, data = model.checked_settings(), self.training.data
         problem = self._problem_at(value, settings)
         try:

@@ -26,7 +26,7 @@ from ..reference import InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from ..model import LogisticRegression
@@ -254,11 +254,6 @@ def split_outcomes(
     return [i for i, _, _ in sizes], [c for _, c, _ in sizes], [m for _, _, m in sizes]
 
 
-def copy_with(template: LogisticRegression, **changes: Any) -> LogisticRegression:
-    """Return an unfitted model with the template's settings and these changes."""
-    return type(template)(**{**template.get_params(), **changes})
-
-
 class Sample:
     """Rows that a model can be fitted to, checked."""
 
@@ -275,7 +270,7 @@ class Sample:
         self, template: LogisticRegression, start: LogisticRegression | None = None, **changes: Any
     ) -> LogisticRegression:
         """Fit a new model with the template's settings and these changes."""
-        model = copy_with(template, **changes)
+        model = type(template)(**{**template.get_params(), **changes})
         # A run of fixed length ends somewhere else if it starts somewhere else.
         start = None if model.tol is None else start
         with warnings.catch_warnings():
@@ -285,15 +280,10 @@ class Sample:
 
 
 class FoldDesign:
-    """A fold's training and test rows as `X`, and their `offsets` if they have their own.
+    """A fold's training and test rows as `X`, and their `offsets` if they have their own."""
 
-    `unseen` holds the positions of the test rows that the training rows can say nothing of.
-    """
-
-    def __init__(
-        self, X: Sequence[Any], offsets: Sequence[Any] = (), unseen: Collection[int] = ()
-    ) -> None:
-        self.X, self.offsets, self.unseen = X, offsets, unseen
+    def __init__(self, X: Sequence[Any], offsets: Sequence[Any] = ()) -> None:
+        self.X, self.offsets = X, offsets
 
 
 def read_table_of(X: Any, n_rows: int) -> Columns:
@@ -383,13 +373,13 @@ class Fold:
             Sample, design.X, y, (train_weights, test_weights), design.offsets or offsets, trials
         )
         places, labels, sizes = split_outcomes(y[1], trials[1], test_weights)
-        self.outcomes, self.unseen = list(zip(places, labels, sizes or repeat(1.0))), design.unseen
+        self.outcomes = list(zip(places, labels, sizes or repeat(1.0)))
 
     def answers(self, model: LogisticRegression) -> dict[int, tuple[list[float], Any]]:
         """Return the probabilities and scores of each test row that the model can score."""
         X, offset = self.test.X, self.test.offset
         unknown = model.undetermined(X) if hasattr(model, "undetermined") else [False] * len(X)
-        rows = [i for i in range(len(X)) if not unknown[i] and i not in self.unseen]
+        rows = [i for i in range(len(X)) if not unknown[i]]
         if not rows:
             return {}
         if len(rows) < len(X):
