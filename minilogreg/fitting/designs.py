@@ -8,7 +8,7 @@ from math import dist, hypot, sqrt
 from operator import add, itemgetter, mul
 
 from ..inputs.columns import inner
-from ..reference import Design, Matrix, Vector, median, products
+from ..reference import Design, Matrix, Vector, add_scaled, median, products
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SAMPLE_FOR_MEDIAN = 64  # values: any that is typical will do
 GRAM_BLOCK = 2048  # rows: few enough to stay in the cache
+NARROW = 5  # columns: up to here, a pass over each costs less than a call for each row
 LIKE_NORMS = 4.0  # a ratio of norms that costs the law of cosines at most a bit or two
 
 
@@ -108,7 +109,12 @@ class CosineDesign(SumprodDesign):
         return _squared_norms(self.columns)
 
     def times(self, w: Sequence[float]) -> Vector:
-        return _by_cosines(self.rows, self.row_squares, w)
+        if len(w) > NARROW:
+            return _by_cosines(self.rows, self.row_squares, w)
+        z = [0.0] * self.n_rows
+        for weight, column in zip(w, self.columns):
+            z = add_scaled(z, weight, column)
+        return z
 
     def transposed_times(self, r: Sequence[float]) -> Vector:
         return _by_cosines(self.columns, self.column_squares, r)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
-from itertools import chain, combinations, compress, repeat
+from itertools import chain, combinations, compress, count, repeat
 from operator import add, mul
 
 from ..inputs.columns import inner
@@ -87,9 +87,11 @@ class SparseDesign(DenseDesign):
         return SparseDesign([self.columns[j] for j in indices], places, self.n_rows)
 
     def take(self, rows: Sequence[int]) -> DenseDesign:
-        new = {row: i for i, row in enumerate(rows)}
-        kept = [list(map(new.__contains__, places)) for places in self.places]
-        places = [[new[i] for i in compress(*pair)] for pair in zip(self.places, kept)]
+        ranks = [0] * self.n_rows  # from 1, for the rows taken
+        for rank, row in enumerate(rows, 1):
+            ranks[row] = rank
+        kept = [gatherer(places)(ranks) for places in self.places]
+        places = [[int(rank) - 1 for rank in filter(None, column)] for column in kept]
         columns = [tuple(compress(*pair)) for pair in zip(self.columns, kept)]
         return fastest_sparse(columns, places, len(rows))
 
@@ -113,29 +115,30 @@ class Counts:
         for j, column in enumerate(places):
             for i in column:
                 rows[i].append(j)
-        members: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        for i, cell in enumerate(map(tuple, rows)):
-            members[cell].append(i)
-        cell_of = [0] * n_rows
+        numbers: dict[tuple[int, ...], int] = defaultdict(count().__next__)
+        self._cell_of = list(map(numbers.__getitem__, map(tuple, rows)))
         cells_of_column: list[list[int]] = [[] for _ in units]
-        for c, (cell, inside) in enumerate(members.items()):
+        for c, cell in enumerate(numbers):
             for j in cell:
                 cells_of_column[j].append(c)
-            for i in inside:
-                cell_of[i] = c
-        self.units, self.cells, self._to_rows = units, list(members), gatherer(cell_of)
-        self._by_cell = list(map(gatherer, members.values()))
+        self.units, self.cells, self._to_rows = units, list(numbers), gatherer(self._cell_of)
         self._of_cell = list(map(gatherer, self.cells))
         self._by_column = list(map(gatherer, cells_of_column))
+
+    def _cell_totals(self, v: Sequence[float]) -> Vector:
+        totals = [0.0] * len(self.cells)
+        for c, x in zip(self._cell_of, v):
+            totals[c] += x
+        return totals
 
     def times(self, w: Sequence[float]) -> Sequence[float]:
         return self._to_rows(_sums(self._of_cell, products(self.units, w)))
 
     def transposed_times(self, r: Sequence[float]) -> Vector:
-        return products(self.units, _sums(self._by_column, _sums(self._by_cell, r)))
+        return products(self.units, _sums(self._by_column, self._cell_totals(r)))
 
     def gram(self, v: Sequence[float]) -> Matrix:
-        totals = _sums(self._by_cell, v)
+        totals = self._cell_totals(v)
         lower = [[0.0] * (j + 1) for j in range(len(self.units))]
         for cell, total in zip(self.cells, totals):
             for k, j in combinations(cell, 2):
@@ -218,6 +221,6 @@ def _as_counts(
     if not unit or not sum(map(abs, column)) <= MEAN_COUNT * abs(unit) * len(column):
         return None
     counts = {x: round(x / unit) for x in set(column)}
-    if any(count < 0 or count * unit != x for x, count in counts.items()):
+    if any(times < 0 or times * unit != x for x, times in counts.items()):
         return None
     return unit, list(chain.from_iterable(map(repeat, places, map(counts.__getitem__, column))))
