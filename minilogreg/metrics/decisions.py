@@ -111,7 +111,7 @@ class Confusion:
         if average is None:
             return values
         known = [not isnan(value) for value in values]
-        sizes = [self.support([label]) * counts for label, counts in zip(classes, known)]
+        sizes = [self.support([label]) if ok else 0 for label, ok in zip(classes, known)]
         weights = sizes if average == "weighted" and any(sizes) else known
         return mean_over_rows(values, weights) if any(known) else nan
 

@@ -207,15 +207,13 @@ class Evaluation:
         self.brier = fsum(mean_squared_gap(flags[k], columns[k], weights) for k in scored)
 
     def _judge_ranking(self) -> None:
-        by_fold: dict[int, list[tuple[float, float]]] = {}
+        by_fold: dict[int, list[tuple[float, float]]] = {}  # the two figures of each class
         ranking = None
         for k in self.judged():
             for fold, ranking in self.rankings(k).items():
                 by_fold.setdefault(fold, []).append((ranking.auc(), ranking.average_precision()))
-        areas, precisions = (
-            [fsum(pair[i] for pair in pairs) / len(pairs) for pairs in by_fold.values()]
-            for i in (0, 1)
-        )
+        areas = [fsum(auc for auc, _ in pairs) / len(pairs) for pairs in by_fold.values()]
+        precisions = [fsum(ap for _, ap in pairs) / len(pairs) for pairs in by_fold.values()]
         self.auc, self.average_precision = _mean_if_defined(areas), _mean_if_defined(precisions)
         if self._folds is not None:
             self.folds_averaged = len(areas)

@@ -175,13 +175,8 @@ def _class_weights_of(flags: Sequence[bytes], weights: Sequence[float] | None) -
     return [sum(flag) if unit is None else fsum(compress(unit, flag)) for flag in flags]
 
 
-def _one_against_rest(
-    figure: Callable[[Ranking], float],
-    flags: Sequence[bytes],
-    columns: Sequence[Sequence[float]],
-    weights: list[float] | None,
-    average: str | None,
-) -> Any:
+def _one_against_rest(figure: Callable[[Ranking], float], data: Scored, average: str | None) -> Any:
+    flags, columns, weights = data.flags(), data.columns, data.weights
     if average == "micro":
         scores = list(chain.from_iterable(columns))
         return figure(Ranking(b"".join(flags), scores, weights and weights * len(columns)))
@@ -191,13 +186,9 @@ def _one_against_rest(
     return mean_over_rows(values, _class_weights_of(flags, weights))
 
 
-def _one_against_one(
-    flags: Sequence[bytes],
-    columns: Sequence[Sequence[float]],
-    weights: list[float] | None,
-    average: str | None,
-) -> float:
+def _one_against_one(data: Scored, average: str | None) -> float:
     """Return the mean AUC over the pairs of classes that have rows, taken both ways round."""
+    flags, columns, weights = data.flags(), data.columns, data.weights
     check_option("average, with multi_class='ovo'", average, ("macro", "weighted"))
     sizes = _class_weights_of(flags, weights)
     values, pair_sizes = [], []
@@ -262,9 +253,9 @@ def roc_auc_score(  # type: ignore[misc]  # the first form takes any keyword
     elif limit < 1.0 or pos_label is not None:
         raise InputError(f"max_fpr and pos_label need two classes; y_score has {len(columns)}")
     elif multi_class == "ovo":
-        value = _one_against_one(data.flags(), columns, weights, average)
+        value = _one_against_one(data, average)
     else:
-        value = _one_against_rest(Ranking.auc, data.flags(), columns, weights, average)
+        value = _one_against_rest(Ranking.auc, data, average)
     if _any_nan(value):
         warn_undefined("AUC is undefined, because a class has no rows; it is NaN")
     return value
@@ -310,9 +301,7 @@ def average_precision_score(  # type: ignore[misc]  # the first form takes any k
     elif pos_label is not None:
         raise InputError(f"pos_label needs two classes; y_score has {len(columns)}")
     else:
-        value = _one_against_rest(
-            Ranking.average_precision, data.flags(), columns, weights, average
-        )
+        value = _one_against_rest(Ranking.average_precision, data, average)
     if _any_nan(value):
         warn_undefined("average precision is undefined, because a class has no rows; it is NaN")
     return value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import groupby
 
 from ..inputs.columns import dense_column
 from ..inputs.validation import read_features, read_numbers
@@ -77,8 +78,8 @@ class _ContourMap:
         loops = contour_loops(grid, level)
         outline = "".join(path_data(thin_line(self._pixels(loop))) + "z" for loop in loops)
         self.fills.append(svg_element("path", d=outline, fill=ink, fill_opacity=0.08))
+        style = (ink, 0.8) if label else (INK, 1.6)
         for line in (self._pixels(line) for loop in loops for line in contour_lines(loop)):
-            style = (ink, 0.8) if label else (INK, 1.6)
             self.lines.append(svg_stroke(thin_line(line), *style))
             if label:
                 self._label(line, label)
@@ -214,10 +215,6 @@ def _crossing_vertex(grid: Sequence[Sequence[float]], level: float, crossing: Cr
 def contour_lines(loop: list[Vertex]) -> list[list[Vertex]]:
     """Return the stretches of a loop that do not follow the edge of the grid."""
     start = next((n for n, vertex in enumerate(loop) if vertex[2]), 0)
-    lines: list[list[Vertex]] = [[]]
-    for vertex in loop[start:] + loop[: start + 1]:
-        if vertex[2]:
-            lines.append([])
-        else:
-            lines[-1].append(vertex)
+    runs = groupby(loop[start:] + loop[: start + 1], key=lambda vertex: vertex[2])
+    lines = [list(run) for on_frame, run in runs if not on_frame]
     return [line for line in lines if len(line) > 1]

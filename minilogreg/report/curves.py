@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..inference.summary import Summary
-    from .chart import NamedLine, Picture
+    from .chart import NamedLine
 
     Pairs = Mapping[Any, tuple[Iterable[float], Iterable[float]]]
 
@@ -123,9 +123,8 @@ def plot_loss_history(models: Any, *, gap: bool = False, title: str = "Loss hist
     histories = {}
     for name, model in models.items() if hasattr(models, "items") else [("objective", models)]:
         fitted = getattr(model, "estimator_", model)
-        expect_plottable(
-            fitted, "loss_history_", "a model fitted by this program, not a loaded one"
-        )
+        wanted = "a model fitted by this program, not a loaded one"
+        expect_plottable(fitted, "loss_history_", wanted)
         histories[name] = (range(len(fitted.loss_history_)), fitted.loss_history_)
     curves = _read_curves(histories)
     if gap:
@@ -164,9 +163,8 @@ def _penalty_chart(
     chart = Chart(title, subtitle, x_axis, Axis(label, ys))
     chart.series(curves)
     for x in marked:
-        chart.guide(
-            (x, chart.y_axis.low), (x, chart.y_axis.high), f"{penalty.upper()} = {chosen:.3g}"
-        )
+        name = f"{penalty.upper()} = {chosen:.3g}"
+        chart.guide((x, chart.y_axis.low), (x, chart.y_axis.high), name)
     return chart.picture()
 
 
@@ -185,8 +183,7 @@ def plot_penalty_path(
     curves = []
     for k, rows in enumerate(zip(*(coef for _, coef in fits))):
         prefix = f"{path.classes[k]}: " if len(fits[0][1]) > 1 else ""
-        for j, ys in enumerate(zip(*rows)):
-            curves.append((f"{prefix}{path.names[j] if path.names else f'x{j}'}", xs, list(ys)))
+        curves += [(f"{prefix}{name}", xs, list(ys)) for name, ys in zip(path.names, zip(*rows))]
     curves.sort(key=lambda curve: -max(map(abs, curve[2])))
     if chosen is not None:
         nearest = min(range(len(fits)), key=lambda i: abs(fits[i][0] - chosen))
@@ -200,11 +197,7 @@ def plot_penalty_path(
 def plot_penalty_choice(choice: Any, *, title: str = "Choice of the penalty") -> Picture:
     """Plot the cross-validated log-loss of each penalty, from what `choose_penalty` returns."""
     expect_plottable(choice, "log_losses", "the result of choose_penalty")
-    tried = sorted(
-        (math.log10(value), loss)
-        for value, loss in zip(choice.values, choice.log_losses)
-        if value > 0 and loss is not None and math.isfinite(loss)
-    )
+    tried = sorted((math.log10(v), loss) for v, loss in zip(choice.values, choice.log_losses) if v)
     curves = [("log-loss", [x for x, _ in tried], [y for _, y in tried])] if tried else []
     label = "Cross-validated log-loss"
     return _penalty_chart(title, "", choice.penalty, label, curves, choice.best or None)

@@ -103,7 +103,7 @@ class TableValidation:
     ) -> None:
         """`chosen` names the penalty that is chosen afresh in each fold, if one is."""
         settings = maker.settings
-        rows: list[int] = []
+        rows: list[int] = []  # the training rows of the fold that was prepared last
 
         def prepare(train: list[int], test: list[int]) -> FoldDesign:
             rows[:] = train
