@@ -22,7 +22,7 @@ from minilogreg_conformance.levels import level_of
 from minilogreg_conformance.protocol import Crashed, Refused, mapped
 from minilogreg_conformance.specification import CLAUSES
 
-from . import fits, functions, large, options, statistics
+from . import coincidences, fits, functions, large, options, statistics
 from .cases import Case
 
 SOURCES = [
@@ -32,7 +32,8 @@ SOURCES = [
     *(statistics.edges, statistics.averages, options.scores_and_weights, options.binomial),
     *(options.firth, options.inference, options.use, options.together),
     *(large.many_rows, large.repeated_rows, large.many_classes_and_columns, large.many_new_rows),
-    *(large.inference, large.metrics),
+    *(large.inference, large.metrics, coincidences.labels, coincidences.shapes_and_types),
+    *(coincidences.special_values, coincidences.metrics, large.with_options, large.functions),
 ]
 
 

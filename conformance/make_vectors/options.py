@@ -22,14 +22,14 @@ NEW_ROWS = [[0.0, 0.0], [0.7, 0.0], [-1.5, 2.25], [2.5, -0.4]]
 _OLDEST = ("softmax", "weights", "l2", "l1", "no_intercept")
 
 
-def _fit_with(clause: str, name: str, options: Any, seed: int = 0, **changes: Any) -> Case:
+def fit_with(clause: str, name: str, options: Any, seed: int = 0, **changes: Any) -> Case:
     args = {**call_with(options, seed), "X_new": NEW_ROWS}
     if "offset" in options:
         args["offset_new"] = [0.0, 1.0, -0.75, 0.5]
     return Case(clause, name, "fit", {**args, **changes}, also=also_judged(options))
 
 
-def _inference_with(clause: str, name: str, options: Any, seed: int = 0, **changes: Any) -> Case:
+def inference_with(clause: str, name: str, options: Any, seed: int = 0, **changes: Any) -> Case:
     needs = ["inference_aliased"] * ("aliased" in options and clause != "INF-8")
     return Case(clause, name, "inference", {**call_with(options, seed), **changes}, needs=needs)
 
@@ -39,16 +39,16 @@ def together() -> Iterator[Case]:
     sets: list[Any] = [*combinations(FIT_OPTIONS, 2)]
     sets += [chosen for size in (3, 4, 5) for chosen in combinations(_OLDEST, size)]
     for seed, options in enumerate(filter(go_together, sets)):
-        yield _fit_with("FIT-24", "+".join(options), options, seed)
+        yield fit_with("FIT-24", "+".join(options), options, seed)
     for name, left_out in {"binary": "softmax labels", "softmax": "offset trials"}.items():
         options = set(FIT_OPTIONS) - {"firth", "balanced", *left_out.split()}
-        yield _fit_with("FIT-24", f"{name}-everything", options)
+        yield fit_with("FIT-24", f"{name}-everything", options)
     # INF-6 has robust errors with counts.
     sets = [pair for pair in combinations(INFERENCE_OPTIONS, 2) if pair != ("counts", "robust")]
     sets += [("clusters", "strata", "sampling"), ("softmax", "clusters", "strata", "sampling")]
     sets += [("firth", "profile", "counts"), ("offset", "trials", "counts")]
     for seed, options in enumerate(filter(go_together, sets)):
-        yield _inference_with("INF-16", "+".join(options), options, seed)
+        yield inference_with("INF-16", "+".join(options), options, seed)
 
 
 def scores_and_weights() -> Iterator[Case]:
@@ -58,9 +58,9 @@ def scores_and_weights() -> Iterator[Case]:
         yield fit("FIT-17", f"awkward-{family}-offset", rows_of(data, lambda a, b: [a + 2000, b]))
         many = ["softmax"] * (family == "softmax")
         for clause, option in [("FIT-18", "class_weights"), ("FIT-18", "balanced")]:
-            yield _fit_with(clause, f"{family}-{option}", [*many, option], 1)
-        yield _fit_with("FIT-18", f"{family}-all", [*many, "balanced", "weights", "l2"], 2)
-        yield _fit_with("FIT-19", family, [*many, "sparse"], 3)
+            yield fit_with(clause, f"{family}-{option}", [*many, option], 1)
+        yield fit_with("FIT-18", f"{family}-all", [*many, "balanced", "weights", "l2"], 2)
+        yield fit_with("FIT-19", family, [*many, "sparse"], 3)
         empty = rows_of(data, lambda a, b: [max(a, 0.0), 0.0, min(b, 0.0)])
         yield fit("FIT-19", f"{family}-empty-column", empty, sparse=True, l2=0.1)
         for penalty in ({"l2": 0.2}, {"l1": 0.15}):
@@ -74,10 +74,10 @@ def scores_and_weights() -> Iterator[Case]:
 
 
 def binomial() -> Iterator[Case]:
-    yield _fit_with("FIT-20", "plain", ["offset"], 4)
+    yield fit_with("FIT-20", "plain", ["offset"], 4)
     yield fit("FIT-20", "constant", BINARY, offset=[-3.0] * 15)
     yield fit("FIT-20", "awkward-far", BINARY, offset=weights(9, 15, -30.0, -31.5, -28.0))
-    yield _fit_with("FIT-21", "plain", ["trials"], 5)
+    yield fit_with("FIT-21", "plain", ["trials"], 5)
     doses = column([0, 1, 2, 3, 4], [0, 3, 11, 17, 40])
     yield fit("FIT-21", "none-and-all", doses, trials=[10, 20, 25, 20, 40])
     yield fit("FIT-21", "zero-or-one", BINARY, trials=weights(3, 15, 1, 2, 4))
@@ -130,7 +130,7 @@ def inference() -> Iterator[Case]:
         "strata": "INF-14",
     }
     for seed, (option, clause) in enumerate(clauses.items(), 100):
-        yield _inference_with(clause, option, [option], seed)
+        yield inference_with(clause, option, [option], seed)
     for family, data in FAMILIES.items():
         constant = rows_of(data, lambda a, b: [7.0, a, b, round(a + b, 2)])
         yield Case("INF-8", f"{family}-constant-and-total", "inference", constant)

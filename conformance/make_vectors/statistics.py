@@ -115,7 +115,8 @@ def edges() -> Iterator[Case]:
     yield Case("MET-3", "certain-and-wrong", "log_loss", wrong, {"at_least": -log(1e-15) / 3})
     yield Case("MET-3", "awkward-weightless", "log_loss", {**wrong, "sample_weight": [0, 1, 2]})
     rows = [[0.7, 0.2, 0.1], [0.25, 0.25, 0.5], [0.0, 0.6, 0.4]]
-    yield Case("MET-3", "absent-class", "log_loss", {"y": [0, 2, 2], "proba": rows})
+    absent = {"y": [0, 2, 2], "proba": rows}
+    yield Case("MET-3", "absent-class", "log_loss", absent, needs=["averages"])
     yield Case("MET-11", "empty-bins", "calibration_curve", {"y": y, "p": p, "bins": 13})
 
 

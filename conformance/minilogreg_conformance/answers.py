@@ -54,7 +54,7 @@ def judge_answer(vector: Vector, got: Any, offered: frozenset[str], precision: P
         elif op == "fit":
             judge_fit(judge, got, with_defaults(op, vector["args"]), expect, offered, precision)
         elif op == "inference":
-            result = _judge_figures(judge, result, offered, precision.tau / TAU)
+            result = _judge_figures(judge, result, offered, precision)
         else:
             _judge_value(judge, got, expect)
         judge.finish()
@@ -74,7 +74,9 @@ def _judge_value(judge: Judge, got: Any, expect: dict[str, Any]) -> None:
         judge.nested("the result", got, want, expect.get("tolerance", 0.0))
 
 
-def _judge_figures(judge: Judge, result: Result, offered: frozenset[str], scale: float) -> Result:
+def _judge_figures(
+    judge: Judge, result: Result, offered: frozenset[str], precision: Precision
+) -> Result:
     got, expect = result.got, result.vector["expect"]
     due = [key for key in expect["value"] if key in offered]
     if not due:
@@ -82,12 +84,16 @@ def _judge_figures(judge: Judge, result: Result, offered: frozenset[str], scale:
     missing = [key for key in due if isinstance(got, dict) and key not in got]
     for key in due:
         if key not in missing:
-            allowed = mapped(expect["tolerance"][key], lambda bound: bound * scale)
+            allowed = _scaled(expect["tolerance"][key], key.endswith("p_value"), precision)
             judge.nested(key, entry(got, key), expect["value"][key], allowed)
     gap = f"gives no {', '.join(missing)}" if missing else ""
     if missing == due:
         return result._replace(outcome="unsupported", message=gap, gap=gap)
     return result._replace(gap=gap)
+
+
+def _scaled(bounds: Any, is_chance: bool, precision: Precision) -> Any:
+    return mapped(bounds, lambda b: b * precision.tau / TAU + precision.complement * is_chance)
 
 
 def _judge_refusal(refusal: Refused, vector: Vector) -> Result:

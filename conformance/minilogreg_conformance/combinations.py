@@ -59,7 +59,7 @@ def call_with(options: Collection[str], seed: int) -> dict[str, Any]:
     trials = picks(n, 2, 3, 5, 8)
     settings: dict[str, dict[str, Any]] = {
         "labels": {"y": [("up", "down", "flat")[label] for label in y]},
-        "weights": {"sample_weight": [*picks(n - 1, 0.5, 1, 2.25, 4), 0]},
+        "weights": {"sample_weight": picks(n, 0.5, 1, 2.25, 4)},
         "counts": {"sample_weight": picks(n, 1, 2, 5), "weight_kind": "counts"},
         "sampling": {"sample_weight": picks(n, 40, 75.5, 210), "weight_kind": "sampling"},
         "penalty_factor": {"penalty_factor": [0.25, 3.0], "l2": 0.0 if "l1" in options else 0.05},

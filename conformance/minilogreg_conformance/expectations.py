@@ -35,6 +35,8 @@ _FIGURES = {
     "INF-15": "covariance",
 }
 _ALSO = {"FIT-7": ["centred"], "FIT-16": ["tails"], "FIT-17": ["scores"], "DEC-1": ["predicted"]}
+MOST_LISTED = 100  # coefficients, or new rows
+MOST_RECOMPUTED = 1000  # rows
 # Every set of conventions that can change an answer.
 EVERY_CONVENTION = [
     *({name} for name in ("always_penalised", "penalised_intercept", "hc1", "n_minus_1")),
@@ -135,23 +137,27 @@ def _expected_fit(
             return {"refused": ["separation", "convergence"]}
         return {"refused": ["separation"], "details": _picked(refusal.details, ["separation"])}
     # A model that scores the new rows is shorter than their probabilities.
-    brief = bool(bearing) or is_large(args) or len(args["X_new"]) > 60
+    brief = bool(bearing) or is_large(args) or len(args["X_new"]) > MOST_LISTED
     value = _solved(fit, {**args, "X_new": []} if brief and polish else args, polish)
     keys = ["classes"] * (fit.classes != list(range(len(fit.classes))))
     keys += ["aliased"] * (clause == "FIT-14")
-    also = ["optimal"] * (not args["firth"]) + also + ["penalised_intercept"] * ones
-    expect: dict[str, Any] = {"also": also}
+    expect: dict[str, Any] = {}
     # Under L1, and among dependent columns, other coefficients may be just as good.
     unique = not args["l1"] and (not fit.aliased or clause == "FIT-14")
-    if unique and (args["firth"] or not brief):
+    if unique and not bearing and fit.theta.size <= MOST_LISTED:
         keys += ["intercept", "coef"]
         expect["tolerance"] = fit.reported(coefficient_tolerance(fit))
+    # On many rows the conditions are slow to recompute, and the coefficients say as much.
+    optimal = not args["firth"] and not ("coef" in keys and len(args["y"]) > MOST_RECOMPUTED)
+    expect["also"] = ["optimal"] * optimal + also + ["penalised_intercept"] * ones
     if brief or "scores" in also:
         expect["model"] = _without_the_ones(value["model"]) if ones else value["model"]
     else:
         keys += ["proba"]
     if limited and clause == "REF-5":
         expect["refused"] = ["convergence"]
+    if any(isinstance(label, float) and label % 1 for label in fit.classes):
+        expect["refused"] = ["input"]
     return {"value": _picked(value, keys), **expect}
 
 

@@ -64,13 +64,12 @@ def _judge_probabilities(
     judge: Judge, got: Any, want: list[list[float]], also: Any, precision: Precision
 ) -> list[list[float]]:
     floor = 1e-300 if "tails" in also and not precision.slack else 1e-6
-    rounding = 4 * precision.epsilon * bool(precision.slack)  # of 1 − p
     rows = []
     for i, row in enumerate(sized(got, len(want), "proba")):
         rows.append(numbers(row, len(want[i]), f"proba[{i}]"))
         for k, p in enumerate(want[i]):
             q = max(p, floor)
-            allowed = q * budget(q, precision.tau) + rounding
+            allowed = q * budget(q, precision.tau) + precision.complement
             judge.close(f"proba[{i}][{k}]", row[k], p, allowed, scale=q)
     return rows
 

@@ -18,6 +18,11 @@ class Precision(NamedTuple):
     slack: float  # Any other result may be wrong by this much more, times max(1, its size).
     epsilon: float  # Of the implementation's numbers.
 
+    @property
+    def complement(self) -> float:
+        """The error allowed besides in a probability, which below level 3 may be found as 1 − p."""
+        return 4 * self.epsilon if self.slack else 0.0
+
 
 EXACT = Precision(TAU, 0.0, EPSILON)
 ORDINARY = Precision(1e-5, math.sqrt(EPSILON), EPSILON)

@@ -13,7 +13,7 @@ LEVELS = {1: "Sound", 2: "Robust", 3: "Exact"}
 _PATTERNS = [
     # Ordinary cases of clauses that are otherwise about hard ones.
     (1, "NUM-*/small* NUM-*/middle* NUM-*/plain* NUM-6/example NUM-10/moderate*"),
-    (1, "FIT-9/everyday-* FIT-16/*-one-row FIT-16/batch*"),
+    (1, "FIT-9/everyday-* FIT-16/*-one-row FIT-16/batch* FIT-16/everyday-*"),
     # Tails, subnormals and the last digits.
     (3, "NUM-12 NUM-*/example NUM-*/tail* NUM-*/half* NUM-*/top* LIN-2/example LIN-2/extreme*"),
     (3, "LIN-1/cancelling LIN-2/property-* OBJ-*/*-tail-* FIT-16/example FIT-16/*-tails"),

@@ -7,8 +7,8 @@ from collections.abc import Sequence, Set
 
 from . import __version__
 from .answers import OUTCOMES, Result, Vector
-from .causes import Cause, size_of
 from .conventions import under
+from .diagnosis import Cause, size_of
 from .implementation import DIGITS
 from .levels import LEVELS, level_of
 from .protocol import CAPABILITIES, Refused

@@ -50,4 +50,6 @@ def _column(recipe: dict[str, Any], y: list[int]) -> list[Any]:
         cells = [x if draw() * recipe["one_in"] < 1 else 0 for x in cells]
     if recipe.get("sorted"):
         cells.sort()
+    if "last" in recipe:
+        cells[-1] = recipe["last"]
     return [x / recipe["over"] for x in cells] if "over" in recipe else cells

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from .answers import Result
-from .causes import Cause
+from .diagnosis import Cause
 from .levels import level_of
 from .output import by_clause, counts_of, describe_failure, fewest_digits, title_of
 from .protocol import Refused, encode, mapped

@@ -62,7 +62,7 @@ def test_single_precision_is_named_and_other_rounding_is_not(causes):
     (cause,) = causes(rounded(np.float32), ["FIT-[1-3]"])
     assert "single_precision" in cause
     assert causes(rounded(lambda p: p * (1 + 1e-6)), FITS) == [
-        "It has the digits of levels 1 and 2, but not those of level 3"
+        "Its fits have five digits, but not eight"
     ]
 
 

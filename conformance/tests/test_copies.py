@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from minilogreg_conformance.adapters.library import HELD_BACK, Library
+from minilogreg_conformance.adapters.library import Library
 from minilogreg_conformance.protocol import CAPABILITIES
 
 import minilogreg
@@ -47,7 +47,7 @@ def passed_clauses(suite, source):
 
 
 def test_the_whole_package_is_asked_for_everything():
-    assert (Library().capabilities, Library().lacks) == (CAPABILITIES - HELD_BACK, [])
+    assert (Library().capabilities, Library().lacks) == (CAPABILITIES, [])
 
 
 @pytest.mark.parametrize("name", ["odds", "solve", "cost_threshold", "log_loss"])

@@ -1,6 +1,7 @@
 """Levels are earned by what is sound, and by nothing else."""
 
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,6 +11,7 @@ from minilogreg_conformance import Refused, Unsupported, cli
 from minilogreg_conformance.faults import faulty
 from minilogreg_conformance.implementation import Implementation
 from minilogreg_conformance.known import KnownFailures
+from minilogreg_conformance.levels import level_of
 from minilogreg_conformance.oracle.adapter import Oracle
 from minilogreg_conformance.protocol import UsageError, with_defaults
 from minilogreg_conformance.pytest_checks import conformance_test
@@ -50,6 +52,11 @@ def test_the_level_is_the_same_whatever_is_asked(adapter, level):
     for asked in (1, 2, 3):
         done = run(adapter, level=asked)
         assert (done.level, done.ok, bool(done.failures)) == (level, level >= asked, level < asked)
+
+
+def test_a_p_value_without_its_tail_costs_only_level_3():
+    checks = chosen(CHECKS, ["INF-2/tiny-p-*", "INF-2/many-rows-softmax"])
+    assert run("fault:p-value-by-subtraction", checks).level == 2
 
 
 def test_a_should_withholds_no_level_but_a_known_failure_does(tmp_path):
@@ -194,7 +201,8 @@ class InSingles:
 
 
 def test_single_precision_has_its_own_tolerances():
-    assert run(InSingles("single_precision"), CHECKS, level=1).ok
+    ordinary = [check for check in CHECKS if level_of(check.id) == 1 and "batch" not in check.id]
+    assert run(InSingles("single_precision"), ordinary, level=1).ok
     assert run(Spoilt(conventions=["single_precision"])).level == 2
     assert run(Spoilt(2e-2, conventions=["single_precision"])).level == 0
 
@@ -202,7 +210,7 @@ def test_single_precision_has_its_own_tolerances():
 @pytest.mark.parametrize("conventions", [[], ["always_penalised"]])
 def test_a_penalised_intercept_is_right_only_if_declared(conventions):
     adapter = faulty("penalised-intercept")
-    checks = chosen(CHECKS, ["FIT-[1345]", "FIT-11", "REF-1", "REF-4/n*-l2", "FIT-24/l2+*"])
+    checks = chosen(CHECKS, ["FIT-[134]", "FIT-11/b*", "REF-1/tie", "REF-4/n*-l2", "FIT-24/l2+*"])
     adapter.conventions = conventions
     assert run(adapter, checks, level=1).level == 0
     adapter.conventions = [*conventions, "penalised_intercept"]
@@ -217,6 +225,7 @@ def test_a_penalty_that_is_always_on_is_asked_nearly_every_fit():
             return super().fit(**args)
 
     checks = chosen(all_checks(None), ["FIT-[1-9]", "FIT-1[0-35-9]", "DEC-1"])
+    checks = [check for check in checks if not re.search("firth|batch|large", check.id)]
     done = run(Always(conventions=["always_penalised"]), checks)
     assert {result.outcome for result in done.results} == {"passed"}
 

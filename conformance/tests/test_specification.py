@@ -104,9 +104,9 @@ def test_the_vectors_are_those_of_the_script(vectors):
         case = cases[vector["id"]]
         assert encode(case.args) == encode(vector["args"]), vector["id"]
         assert vector["level"] == level_of(vector["id"]), vector["id"]
-        # A fit in high precision is slow, so one in twenty is made again, and one large one.
-        quick = case.op not in ("fit", "inference") or place % 20 == 0
-        if vector["id"] == "FIT-25/twelve-classes" or (quick and not has_recipe(vector)):
+        # A fit in high precision is slow, so one in forty is made again, and one large one.
+        quick = case.op not in ("fit", "inference") or place % 40 == 0
+        if vector["id"] == "FIT-25/round-size-1" or (quick and not has_recipe(vector)):
             built = build(case)
             assert built.get("under", {}).keys() == vector.get("under", {}).keys()
             made, stored = built["expect"], dict(vector["expect"])

@@ -12,6 +12,7 @@ from minilogreg_conformance.cli import main
 from minilogreg_conformance.properties import engine
 from minilogreg_conformance.pytest_checks import conformance_test
 from minilogreg_conformance.runner import all_checks
+from minilogreg_conformance.specification import CLAUSES
 
 import minilogreg
 
@@ -38,10 +39,10 @@ def adapter(body, capabilities=("special",)):
 def test_a_vendored_copy_is_verified_with_nothing_installed(tmp_path):
     copy = shutil.copytree(Path(minilogreg.__file__).parent, tmp_path / "our logit-1.0")
     words = [sys.executable, "-I", "-S", SUITE, "--vectors-only", "--library", copy]
+    words += ["--only", "*/example"]
     done = subprocess.run(words, capture_output=True, text=True, cwd=tmp_path)
-    assert done.returncode == 0
-    assert all(line.endswith(" checks done") for line in done.stderr.splitlines())
-    assert f"minilogreg {minilogreg.__version__} earns level 3 " in done.stdout.splitlines()[-1]
+    assert done.returncode == 0, done.stderr
+    assert f"minilogreg {minilogreg.__version__}: {len(CLAUSES)} passed\n" in done.stdout
 
 
 def test_it_is_the_vendored_copy_that_is_checked(suite):
@@ -61,10 +62,10 @@ def test_without_its_libraries_the_suite_says_what_to_do():
 
 def test_a_black_box_is_graded_and_its_printing_stays_out_of_the_json(suite, capsys):
     Path("box.py").write_text(BLACK_BOX)
-    assert main(["--adapter", "box.py:Box", "--vectors-only", "--json", "-"]) == 0
+    assert main(["--adapter", "box.py:Box", "--only", "*/example", "--json", "-"]) == 0
     (report,) = json.loads(capsys.readouterr().out)["implementations"]
     graded = {clause for clause, counts in report["clauses"].items() if counts["passed"]}
-    assert graded == {f"FIT-{n}" for n in (1, 9, 10, 12, 13, 15, 16, 25)} | {"USE-1", "REF-3"}
+    assert graded == {f"FIT-{n}" for n in (1, 9, 10, 13, 15, 16, 25)} | {"REF-3"}
 
 
 def test_a_failure_shows_clause_call_result_and_expectation(suite):

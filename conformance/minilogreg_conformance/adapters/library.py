@@ -35,8 +35,6 @@ _SIGNS = {
     "scores": "decision_function",
     "profile": "ci",
 }
-# This waits for likelihood-ratio p-values beside profile limits.
-HELD_BACK = {"profile"}
 _OPTIONS_OF = {
     "objective": {"softmax", "weights", "l2", "no_intercept"},
     "metrics": {"softmax", "weights", "averages"},
@@ -65,7 +63,6 @@ def _offered(library: Any) -> tuple[set[str], list[Any]]:
     capabilities |= {CAPABILITY_OF[op] for op in operations - {"fit"}}
     for capability in capabilities & set(_OPTIONS_OF):
         capabilities |= _OPTIONS_OF[capability]
-    capabilities -= HELD_BACK
     due = ["fit", *(op for op, capability in CAPABILITY_OF.items() if capability in capabilities)]
     lacks = [f"{op}()" for op in due if op not in operations]
     # The reference's estimator, which has no choice of solver, refuses separated rows unexplained.

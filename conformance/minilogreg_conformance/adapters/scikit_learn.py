@@ -117,7 +117,7 @@ class ScaledScikitLearn(TightScikitLearn):
     def fit(self, X: Any, y: Any, X_new: Any, sample_weight: Any) -> dict[str, Any]:  # type: ignore[override]
         model = LogisticRegression(**penalty_settings(0, 0, 0), **self.solver_settings(0))
         with objections(_REFUSALS) as warned:
-            scaler = StandardScaler().fit(X)
+            scaler = StandardScaler().fit(X, sample_weight=sample_weight)
             model.fit(scaler.transform(X), y, sample_weight=sample_weight)
             proba = model.predict_proba(scaler.transform(X_new))
         return {"warnings": warned, "proba": proba, "classes": model.classes_}

@@ -12,7 +12,7 @@ from ..protocol import mapped
 from . import fitting, functions, inference, metrics
 from .functions import mp
 
-_OPERATIONS = {
+_OPERATIONS: dict[str, Any] = {
     **functions.OPERATIONS,
     **fitting.OPERATIONS,
     **metrics.OPERATIONS,

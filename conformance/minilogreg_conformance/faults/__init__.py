@@ -6,7 +6,7 @@ They show that the vectors have teeth. Run one with `--adapter fault:NAME`.
 from __future__ import annotations
 
 from ..protocol import UsageError
-from . import arithmetic, fitting, metrics, options, refusing, size, special, statistics  # noqa: F401
+from . import arithmetic, fitting, metrics, options, refusing, shortcuts, size, special, statistics  # noqa: F401
 from .registry import FAULTS, Faulty
 
 __all__ = ["FAULTS", "Faulty", "faulty"]

@@ -66,6 +66,30 @@ fault(
     reporting(proba=_stale_tail),
 )
 fault(
+    "fast-path-forgets-weights",
+    "FIT-25",
+    "fit inference loss gradient hessian average_precision_score precision_recall_curve",
+    "Has a path for large inputs that takes no weights.",
+    when(lambda call: len(call["y"]) > 1000, changing(sample_weight=lambda call: None)),
+)
+fault(
+    "wide-path-forgets-weights",
+    "FIT-25",
+    "fit",
+    "Solves in the dual when there are more columns than rows, without the weights.",
+    when(
+        lambda call: call["X"] and len(call["X"][0]) > len(call["X"]),
+        changing(sample_weight=lambda call: None),
+    ),
+)
+fault(
+    "curve-thinned",
+    "MET-9",
+    "roc_curve precision_recall_curve",
+    "Keeps at most 1,000 points.",
+    lambda right, **call: {key: x[:: 1 + len(x) // 1000] for key, x in right(**call).items()},
+)
+fault(
     "scores-binned",
     "MET-5",
     "roc_auc_score average_precision_score",
@@ -87,3 +111,26 @@ def last_block_dropped(right: Mistake, **call: Any) -> Any:
     """Adds a large table up in blocks of 1,024 rows, and forgets what is left."""
     whole = len(call["y"]) // 1024 * 1024 or len(call["y"])
     return right(**{name: v[:whole] if isinstance(v, list) else v for name, v in call.items()})
+
+
+@faulty_function("REF-4", "fit")
+def only_the_first_rows_checked(right: Mistake, **call: Any) -> Any:
+    """Looks for NaN in the first 1,000 rows, and no further."""
+    if len(call["y"]) > 1000:
+        call.update({name: np.nan_to_num(call[name]).tolist() for name in ("X", "X_new")})
+        call["sample_weight"] = np.nan_to_num(weights_of(call)).tolist()
+    return right(**call)
+
+
+@faulty_function("NUM-8", "softmax log_softmax logsumexp")
+def sums_32_scores(right: Mistake, scores: Any) -> Any:
+    """Adds up the exponentials in a buffer of 32."""
+    return right(scores=[*scores[:32], *[-np.inf] * len(scores[32:])])
+
+
+@faulty_function("INF-4", "inference")
+def tail_of_a_huge_statistic(right: Mistake, **call: Any) -> Any:
+    """Sums the series for the χ² tail before it scales it, which gives ∞·0."""
+    figures = right(**call)
+    half = figures["lr_statistic"] / 2
+    return {**figures, "lr_p_value": figures["lr_p_value"] + 0 * np.exp(half)}

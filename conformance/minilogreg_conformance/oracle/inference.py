@@ -108,7 +108,8 @@ class Inference:
         ]
 
     def profile(self) -> dict[str, Any]:
-        curve, points = self.fit.likelihood(self.args["firth"]), np.array(self.profile_points())
+        curve = self.fit.likelihood(self.args["firth"])
+        points: Array = np.array(self.profile_points())
         low, high, _ = np.einsum("ta,tka->kt", self.contrast, points)
         drops = curve.value(self.fit.optimum.phi.ravel()) - np.array(
             [curve.value(phi) for phi in points[:, 2]]
