@@ -18,7 +18,7 @@ from command_line import (
     write,
 )
 
-from minilogreg import TableModel
+from minilogreg import InputError, LogisticRegression, TableModel
 
 
 def fit_words(folder, text, *options):
@@ -395,6 +395,7 @@ def two_cells(low, high):
     [
         ("($1,200.50)", "($200.50)", 1000),
         ("(7)", "(5)", 2),
+        ("$900", "$7,025", 6125),
         ("\u20135", "3", 8),
         ("SEK 900", "SEK 1200", 300),
         ("zł 900", "zł 1200", 300),
@@ -451,3 +452,10 @@ def test_a_stop_ends_with_a_command_that_works(tmp_path, text, options):
 def test_levels_are_not_the_way_on_for_a_column_under_a_function(tmp_path):
     path = write(tmp_path, with_column("x", ["10", "11", "12 kg"]))
     assert "To go on" not in refusal("fit", path, "--formula", "ill ~ log(x)")
+
+
+def test_a_lazy_frame_is_refused_plainly():
+    lazy = pytest.importorskip("polars").DataFrame({"x": [1, 2], "ill": [0, 1]}).lazy()
+    for fit in (TableModel("ill").fit, lambda X: LogisticRegression().fit(X, [0, 1])):
+        with pytest.raises(InputError, match=r"records|rows"):
+            fit(lazy)

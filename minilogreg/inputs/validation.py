@@ -32,24 +32,21 @@ def read_features(X: Any) -> Columns:
         return table
     if isinstance(table[0], dict):
         return _from_sparse_rows(table)
-    rows = table
-    repeats = find_repeats(len(rows), lambda part: map(tuple, rows[part]))
-    return RepeatedRows(_by_columns(repeats[0]), repeats[1]) if repeats else _by_columns(rows)
+    repeats = find_repeats(len(table), lambda part: map(tuple, table[part]))
+    return RepeatedRows(_by_columns(repeats[0]), repeats[1]) if repeats else _by_columns(table)
 
 
 def _by_columns(rows: list[Any]) -> Columns:
-    cells, width = _flattened(rows), len(rows[0])
+    """Slice the cells, row after row. Columns from zip(*rows) keep the garbage collector busy."""
+    width = len(rows[0])
+    if len(rows) * width < PACK_ABOVE:
+        cells: Sequence[float] = tuple(chain.from_iterable(rows))
+    else:
+        from array import array
+        from struct import Struct
+
+        cells = array("d", b"".join(starmap(Struct(f"{width}d").pack, rows)))
     return Columns([cells[j::width] for j in range(width)], len(rows))
-
-
-def _flattened(rows: list[Any]) -> Sequence[float]:
-    """Return the cells row after row. Columns from zip(*rows) keep the garbage collector busy."""
-    if len(rows) * len(rows[0]) < PACK_ABOVE:
-        return tuple(chain.from_iterable(rows))
-    from array import array
-    from struct import Struct
-
-    return array("d", b"".join(starmap(Struct(f"{len(rows[0])}d").pack, rows)))
 
 
 def as_table(X: Any) -> Columns | list[Any]:
@@ -71,7 +68,7 @@ def as_table(X: Any) -> Columns | list[Any]:
 
 def column_names(frame: Any) -> list[Any] | None:
     """Return the names of a pandas, polars, Arrow or structured numpy table; None for others."""
-    if hasattr(frame, "columns"):
+    if hasattr(frame, "columns") and hasattr(frame, "__len__"):  # a lazy frame has no rows yet
         return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
     fields = getattr(getattr(frame, "dtype", None), "names", None)
     return None if fields is None else list(fields)
@@ -176,12 +173,8 @@ def _as_list(values: Any, what: str, remedy: str) -> list[Any]:
         return values
     if hasattr(values, "columns"):
         raise InputError(f"{what}: got a table; {remedy}")
-    if hasattr(values, "to_pylist"):
-        values = values.to_pylist()
-    elif hasattr(values, "to_list"):
-        values = values.to_list()
-    elif hasattr(values, "tolist"):
-        values = values.tolist()
+    if methods := [name for name in ("to_pylist", "to_list", "tolist") if hasattr(values, name)]:
+        values = getattr(values, methods[0])()
     elif hasattr(values, "__array__"):
         values = values.__array__().tolist()
     if isinstance(values, (str, bytes, dict, set, frozenset)) or not hasattr(values, "__iter__"):

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
     from re import Match
-    from typing import Union
+    from typing import Literal, Union
 
     Level = Union[str, int, float, bool]
     Cell = Union[Level, None]
@@ -212,12 +212,12 @@ def fold_text(text: str) -> str:
     return " ".join(_normal_text(text, "NFKC").split()).casefold()
 
 
-def _normal_text(text: str, form: str) -> str:
+def _normal_text(text: str, form: Literal["NFC", "NFKC"]) -> str:
     if text.isascii() and "\0" not in text:
         return text
     from unicodedata import normalize
 
-    return normalize("NFC" if form == "NFC" else "NFKC", text).translate(_INVISIBLE_CHARACTERS)
+    return normalize(form, text).translate(_INVISIBLE_CHARACTERS)
 
 
 def level_key(cell: Level, match: str) -> Level:

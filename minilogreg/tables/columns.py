@@ -203,17 +203,14 @@ def _decimal_mark(table: Table, name: str, voters: int, trained: str | None) -> 
     if trained and len(others) != 1:
         source.assumed[name] = trained
         return trained
-    if is_plain and others != {","} and source.delimiter != ";":
+    is_dollars = str(cell).lstrip("(- ")[:1] in "$£" and "," in str(cell)
+    if (is_plain or is_dollars) and others != {","} and source.delimiter != ";":
         return "."
     by_point, by_comma = readings(cell)
-    point_parts_thousands = "." in str(cell) and not is_plain
-    raise table.fault(
-        row,
-        name,
-        f"{quote_cell(cell)} could be {by_point:g} or {by_comma:g}; say which mark is the decimal "
-        'one, with decimal="point" or decimal="comma"',
-        decimal="comma" if source.delimiter == ";" or point_parts_thousands else "point",
-    )
+    likely_comma = source.delimiter == ";" or ("." in str(cell) and not is_plain)
+    cause = f"{quote_cell(cell)} could be {by_point:g} or {by_comma:g}"
+    remedy = 'say which mark is the decimal one, with decimal="point" or decimal="comma"'
+    raise table.fault(row, name, f"{cause}; {remedy}", decimal="comma" if likely_comma else "point")
 
 
 def _shown_mark(

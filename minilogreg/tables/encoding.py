@@ -83,9 +83,8 @@ class Encoding:
             name = table.find(column.name, own_names)
             rows, part = table.given(name) if column.optional else (range(len(table)), table)
             reading = column.read(part, name, self.missing)
-            typed.values.append(
-                dict(zip(rows, reading.values)) if column.optional else reading.values
-            )
+            values = reading.values
+            typed.values.append(dict(zip(rows, values)) if column.optional else values)
             faults, shown = reading.strays, quote_cell(column.name)
             if column.fill is None and not column.optional:
                 faults.update(dict.fromkeys(reading.gaps, gap_reason(column.name)))
@@ -113,9 +112,8 @@ class Encoding:
         columns = dict(zip(table.names, table.columns))
         for name in own_names & columns.keys():
             for other in strangers.namesakes(name) if None in columns[name] else ():
-                columns[name] = [
-                    b if a is None else a for a, b in zip(columns[name], columns[other])
-                ]
+                pairs = zip(columns[name], columns[other])
+                columns[name] = [alike if own is None else own for own, alike in pairs]
         return Table(list(columns), list(columns.values()), len(table))
 
     def filled(self, values: Sequence[ColumnValues], n_rows: int) -> TypedColumns:
@@ -166,12 +164,10 @@ class Encoding:
             odd = {i: f"{name} is {x:g}, not 0 or 1" for i, x in enumerate(y) if x not in (0, 1)}
             return [int(x == 1) for x in y], None, {**odd, **design.faults}
         pairs = list(zip(y, *failures))
-        odd = {
-            i: f"{k:g} successes in {k + rest:g} trials"
-            for i, (k, rest) in enumerate(pairs)
-            if min(k, rest) < 0
-        }
-        return y, list(map(sum, pairs)), {**odd, **design.faults}
+        trials = [k + rest for k, rest in pairs]
+        negative = [i for i, pair in enumerate(pairs) if min(pair) < 0]
+        odd = {i: f"{y[i]:g} successes in {trials[i]:g} trials" for i in negative}
+        return y, trials, {**odd, **design.faults}
 
 
 def keyed_sources(columns: Sequence[TypedColumn]) -> dict[str, TypedColumn]:

@@ -54,13 +54,14 @@ class FoldMaker:
                 self.lacking.update(f"{column.name}={column.levels[code]}" for code in codes)
         return FoldDesign([fitted.X, held.X], [fitted.offset, held.offset])
 
-    def options(self, rows: Sequence[int]) -> dict[str, Any]:
+    def options(self, rows: Sequence[int], weights: Any, progress: Any) -> dict[str, Any]:
         """Return the arguments by which these rows are dealt and judged."""
         settings, groups, trials = self.settings, self.data.groups, self.data.trials
-        options: dict[str, Any] = {"counts": settings.counts is not None}
+        options: dict[str, Any] = {"sample_weight": weights, "progress": progress}
         options.update(folds=settings.folds, seed=settings.seed, y=[self.y[i] for i in rows])
         if "cluster" in groups:  # a label can be used again in another stratum
             options["cluster"] = [repr([each[i] for each in groups.values()]) for i in rows]
+        options.update(counts=settings.counts is not None)
         return {**options, "trials": trials and [trials[i] for i in rows]}
 
     def choose(
@@ -76,15 +77,8 @@ class FoldMaker:
         def prepare(train: list[int], test: list[int]) -> FoldDesign:
             return self.prepare([rows[i] for i in train], [rows[i] for i in test])
 
-        return choose_penalty(
-            template,
-            None,
-            penalty=penalty,
-            sample_weight=weights,
-            progress=progress,
-            prepare=prepare,
-            **self.options(rows),
-        )
+        options = self.options(rows, weights, progress)
+        return choose_penalty(template, None, penalty=penalty, prepare=prepare, **options)
 
 
 class TableValidation:
@@ -116,15 +110,8 @@ class TableValidation:
                 model.set_params(**{chosen: choice.best})
             return model
 
-        self._result = cross_validate(
-            template,
-            None,
-            sample_weight=maker.data.weights,
-            progress=progress,
-            prepare=prepare,
-            tune=tune,
-            **maker.options(range(len(maker.y))),
-        )
+        options = maker.options(range(len(maker.y)), maker.data.weights, progress)
+        self._result = cross_validate(template, None, prepare=prepare, tune=tune, **options)
         self.classes = maker.data.target.levels
         self.probabilities = self._result.probabilities
         self.failures, self.unscored = self._result.failures, self._result.unscored

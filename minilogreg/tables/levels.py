@@ -116,9 +116,7 @@ class LevelFinder:
         column = CategoryColumn(self.name, self.levels, None, False, unseen, self.match, self.pool)
         places: dict[Level | None, int] = {level: k for k, level in enumerate(self.levels)}
         codes = {cell: places.get(level, GAP_CODE) for cell, level in self._level_of.items()}
-        return column, convert_cells(
-            lambda cells: [codes.get(c, GAP_CODE) for c in cells], self.cells
-        )
+        return column, convert_cells(lambda xs: [codes.get(c, GAP_CODE) for c in xs], self.cells)
 
 
 def _may_be_codes(group: Collection[Level], keys: Iterable[Level]) -> bool:

@@ -94,10 +94,10 @@ def convert_cells(convert: Callable[[Sequence[Any]], list[Any]], cells: Any) -> 
     return convert(cells)
 
 
-def keep_cells(cells: Any, keeps: Iterable[int]) -> Any:
+def keep_cells(cells: Any, keeps: Iterable[int]) -> Sequence[Any]:
     """Return the cells of the rows that are marked."""
     if not isinstance(cells, CodedCells):
         return list(compress(cells, keeps))
     kept = CodedCells()
     kept.places, kept.codes = cells.places, bytearray(compress(cells.codes, keeps))
-    return kept
+    return kept  # type: ignore[return-value]

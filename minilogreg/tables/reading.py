@@ -10,14 +10,7 @@ from ..reference import InputError
 from .cells import NA_WORDS, is_gap_cell, is_number_cell, split_quantity
 from .messages import count_of, quote_cell, with_way_on
 from .packing import CodedCells
-from .table import (
-    HEADER_DEPTH,
-    NO_HEADER_HINT,
-    Conventions,
-    Table,
-    position_names,
-    repeated_name,
-)
+from .table import HEADER_DEPTH, NO_HEADER_HINT, Conventions, Table, position_names, repeated_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import compress
 from math import isfinite
 
 from ..inputs.text import printable_text
@@ -15,11 +14,9 @@ from .packing import count_cells, keep_cells
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
-    from typing import Any, TypeVar
+    from typing import Any
 
     from .table import Table
-
-    RowValue = TypeVar("RowValue")
 
 _REASONS_SHOWN = 20
 
@@ -54,15 +51,14 @@ class RowAccount:
             self.out.add(row)
             self.reasons.setdefault(reason, []).append(self._places[row])
 
-    def kept(self, values: Sequence[RowValue]) -> Sequence[RowValue]:
+    def kept(self, values: Sequence[Any]) -> Sequence[Any]:
         """Return a column without the rows that are left out."""
         if not self.out:
             return values
         keeps = bytearray([1]) * self.n_rows
         for row in self.out:
             keeps[row] = 0
-        kept: Sequence[RowValue] = keep_cells(values, keeps)
-        return kept
+        return keep_cells(values, keeps)
 
     def places_of_kept(self, rows: Iterable[int]) -> list[int]:
         """Return these rows' places, given their positions among the rows used."""
@@ -92,18 +88,17 @@ def repeated_headers(table: Table, first: str) -> list[int]:
     """Return the rows whose every cell is its column's name, as when files were joined."""
     if all(map(is_number_cell, filter(None, table.names))):  # such a row may well be data
         return []
-    rows: Iterable[int] = range(len(table))
+    rows = None
     for name, cells in [(first, table.cells(first)), *zip(table.names, table.columns)]:
-        echoes = {
-            cell for cell in count_cells(cells) if fold_text(cell_word(cell)) == fold_text(name)
-        }
+        echoes = {c for c in count_cells(cells) if fold_text(cell_word(c)) == fold_text(name)}
         if not echoes:
             return []
-        rows = list(compress(rows, map(echoes.__contains__, map(list(cells).__getitem__, rows))))
-    return list(rows)
+        found = {row for row, cell in enumerate(cells) if cell in echoes}
+        rows = found if rows is None else rows & found
+    return sorted(rows or ())
 
 
-def ends_in_labelled_totals(table: Table) -> bool:
+def ends_in_totals(table: Table) -> bool:
     """Say whether the last row, and no other, has a cell such as "Total"."""
     for cells in table.columns:
         label = cell_word(cells[-1]).strip(" :")

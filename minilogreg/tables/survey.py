@@ -7,6 +7,7 @@ that is in doubt is used as it is, or stops the fit.
 from __future__ import annotations
 
 from collections import Counter
+from functools import cached_property
 from itertools import islice
 
 from ..inputs.labels import MANY_LABELS
@@ -96,16 +97,12 @@ class ColumnSurvey:
         self.table, self.name, self.cells = table, name, table.cells(name)
         self.skipped, self.missing, self.asked, self.without = skipped, missing, asked, without
         self._gap_words = NA_WORDS.union(missing)
-        self._counts: Counter[Cell] | None = None
 
-    @property
+    @cached_property
     def counts(self) -> Counter[Cell]:
         """How often each cell occurs, gaps included."""
-        if self._counts is None:
-            self._counts = count_cells(self.cells)
-            if self.skipped:
-                self._counts -= Counter(map(list(self.cells).__getitem__, self.skipped))
-        return self._counts
+        cells = list(self.cells) if self.skipped else []
+        return count_cells(self.cells) - Counter(cells[row] for row in self.skipped)
 
     def numbers(self, date_order: str | None, alone: bool) -> tuple[NumberColumn, Reading] | None:
         """Return the column as numbers or days, or None if it holds text that may be levels."""
@@ -215,20 +212,19 @@ class ColumnSurvey:
         plain = not unit and not any("(" in str(cell) for cell in self.counts)
         column = NumberColumn(self.name, unit=None if plain else unit)
         reading = column.read(self.table, self.name, self.missing, learning=True)
+        mend = "give all one unit"
         for cell in self.counts if unit else ():
             # Scoring takes bare text to be in the column's unit. Here it casts doubt on the unit.
             bare = isinstance(cell, str) and is_number_cell(cell) and cell.strip(" 0.,")
             if bare and not is_gap_cell(cell, self._gap_words):
-                raise self._stop(cell, f"lacks the unit {quote_cell(unit)}", "give all one unit")
+                raise self._stop(cell, f"lacks the unit {quote_cell(unit)}", mend)
         row = self._first_stray(reading)
         if row is None:
             return column, reading
         _, other = split_quantity(self.cells[row]) or (None, unit)
         if unit_key(other) != unit_key(unit):
             usual = f"are in {quote_cell(unit)}" if unit else "have none"
-            raise self._stop(
-                self.cells[row], f"has a unit, and others {usual}", "give all one unit"
-            )
+            raise self._stop(self.cells[row], f"has a unit, and others {usual}", mend)
         raise self._stop_at_stray(reading, row, "is not a number as the other cells are")
 
     def _check_whole_numbers(self, values: Sequence[float], first: Cell, alone: bool) -> None:
@@ -270,7 +266,7 @@ class ColumnSurvey:
         size, rows = len(cells), sum(map(self.counts.__getitem__, cells))
         spread = f"{size} different values in {rows} cells"
         sure = sure and not self.asked and len(self.table) >= _FILE_OF_SOME_SIZE and size > 5
-        if sure and _seldom_repeat(size, rows) and not self._are_measures(cells):
+        if sure and _seldom_repeat(size, rows) and not self._are_measures(cells[:_SAMPLE_CELLS]):
             raise LeftOut(f"text with {spread}", "categorical")
         like_names = 2 * size > rows and (size > _FEW_LEVELS or size == rows > 5)
         too_many = not penalised and size > min(max(_MANY_LEVELS, rows / 10), MAX_HESSIAN)
@@ -279,12 +275,10 @@ class ColumnSurvey:
             pool = "pool the rare ones with rare=10" if self.without else ""
             raise self._stop(cells[0], f"is one of {spread}, as names are", pool, **best)
 
-    def _are_measures(self, cells: Sequence[Cell]) -> bool:
-        sample = cells[:_SAMPLE_CELLS]
+    def _are_measures(self, sample: Sequence[Cell]) -> bool:
         shapes = {"".join(c for c in str(cell) if not c.isdecimal()) for cell in sample}
-        if len(shapes) > _FEW_LEVELS:
-            return False
-        return self._most(sample, [cell for cell in sample if match_cell(_MEASURE_PATTERN, cell)])
+        measures = (cell for cell in sample if match_cell(_MEASURE_PATTERN, cell))
+        return len(shapes) <= _FEW_LEVELS and self._most(sample, list(measures))
 
     def text_gaps(self, is_gap_elsewhere: Callable[[str], bool]) -> set[str]:
         """Return the words such as NA in this text, which must be shown to be gaps."""

@@ -102,10 +102,8 @@ class Table:
         """Return the table's own spelling of a column's name, or refuse with a suggestion."""
         found = self.matches(name, taken)
         if len(found) > 1:
-            raise InputError(
-                f"{quote_cell(name)} could be the column {' or '.join(map(quote_cell, found))}; "
-                "spell it exactly"
-            )
+            choices = " or ".join(map(quote_cell, found))
+            raise InputError(f"{quote_cell(name)} could be the column {choices}; spell it exactly")
         if not found:
             raise InputError(self._lack_of(name))
         return found[0]
@@ -176,7 +174,7 @@ def table_from(records: Any, sparse: bool = False, order: Sequence[str] = ()) ->
     """
     if isinstance(records, Table):
         return records
-    if hasattr(records, "__len__") and (keys := column_names(records)) is not None:
+    if (keys := column_names(records)) is not None:
         return _frame_table(records, keys, order)
     if isinstance(records, (str, bytes, dict)) or not hasattr(records, "__iter__"):
         raise InputError(
@@ -209,10 +207,8 @@ def _as_mapping(row: Any, i: int, first: Any, order: Sequence[str]) -> Any:
 
 def _names_in_order(width: int, order: Sequence[str]) -> Sequence[str]:
     if order and width != len(order):
-        raise InputError(
-            f"row 0: {width} values, but the model was fitted on {len(order)}; "
-            "give the same columns"
-        )
+        fault = f"{width} values, but the model was fitted on {len(order)}"
+        raise InputError(f"row 0: {fault}; give the same columns")
     return order or position_names(width)
 
 
@@ -281,8 +277,7 @@ def _plain_cell(value: Any) -> Cell:
     if hasattr(value, "total_seconds"):  # a duration counts in days, as a date does
         return float(value.total_seconds()) / SECONDS_A_DAY
     if value is None or type(value) in (int, bool):
-        cell: Cell = value
-        return cell
+        return value  # type: ignore[no-any-return]
     if isinstance(value, (int, float)) or hasattr(value, "as_integer_ratio"):
         return float(value) if value == value else None
     return str(value)

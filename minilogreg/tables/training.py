@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
 from itertools import filterfalse, repeat
 from math import fsum, isnan
 
@@ -15,13 +16,7 @@ from .encoding import Encoding
 from .levels import LevelFinder
 from .messages import TableFault, as_settings, count_of, list_cells, quote_cell, with_way_on
 from .roles import Roles, as_name_list
-from .rows import (
-    RowAccount,
-    ends_in_its_sum,
-    ends_in_labelled_totals,
-    read_row_weights,
-    repeated_headers,
-)
+from .rows import RowAccount, ends_in_its_sum, ends_in_totals, read_row_weights, repeated_headers
 from .survey import ColumnSurvey, LeftOut, is_gap_among_numbers
 
 TYPE_CHECKING = False
@@ -180,7 +175,7 @@ class _ColumnTyping:
         self.groups: dict[str, list[str]] = {}
         self._numbers: dict[str, tuple[NumberColumn, Reading]] = {}
         self._texts: dict[str, set[str]] = {}  # the words that are gaps in each
-        self._among_numbers: dict[str, bool] = {}  # whether each word such as NA is found there
+        self._is_gap_elsewhere = cache(partial(is_gap_among_numbers, table))
         self._faults: list[TableFault] = []
         self._leave_out_rows()
         if self.account.used:
@@ -227,7 +222,7 @@ class _ColumnTyping:
     def _leave_out_rows(self) -> None:
         table, account, roles = self.table, self.account, self.roles
         account.leave_out(repeated_headers(table, roles.outcome[0]), "the header again")
-        labelled_totals = ends_in_labelled_totals(table)
+        labelled_totals = ends_in_totals(table)
         account.leave_out([len(table) - 1] * labelled_totals, "a row of totals")
         for name in roles.outcome:
             self._try(self._survey, name, set(account.out))
@@ -283,11 +278,9 @@ class _ColumnTyping:
         """Decide whether a column holds numbers or text, and leave out the rows of its gaps."""
         roles, is_target = self.roles, name in self.roles.outcome
         is_group = name in roles.groups.values()
-        without = roles.how_to_leave_out([name])
+        without = None if is_target else roles.how_to_leave_out([name])
         asked = is_target or name in roles.asked
-        column = ColumnSurvey(
-            self.table, name, skipped, self.declared, asked, None if is_target else without
-        )
+        column = ColumnSurvey(self.table, name, skipped, self.declared, asked, without)
         try:
             gaps = self._gaps_in(column)
         except LeftOut as verdict:
@@ -321,11 +314,6 @@ class _ColumnTyping:
         blanks = {cell for cell in distinct if is_gap_cell(cell, words)}
         return [i for i, cell in enumerate(column.cells) if cell in blanks] if blanks else []
 
-    def _is_gap_elsewhere(self, word: str) -> bool:
-        if word not in self._among_numbers:
-            self._among_numbers[word] = is_gap_among_numbers(self.table, word)
-        return self._among_numbers[word]
-
     def _type_features(self) -> None:
         marks = {r.convention for c, r in self._numbers.values() if c.kind == "number"} - {""}
         usual_mark = self.table.conventions.decimal or (marks.pop() if len(marks) == 1 else "")
@@ -354,11 +342,8 @@ class _ColumnTyping:
         if name not in self._numbers:
             return self._levels(name, rare).typed()
         if name in self.roles.reference:
-            raise TableFault(
-                f"column {quote_cell(name)} holds numbers, so it has no reference level; "
-                f"add {as_settings(categorical=[name])}",
-                categorical=[name],
-            )
+            cause = f"column {quote_cell(name)} holds numbers, so it has no reference level"
+            raise TableFault(f"{cause}; add {as_settings(categorical=[name])}", categorical=[name])
         column, reading = self._numbers[name]
         values = self.account.kept(reading.values)
         if isinstance(column, DateColumn):
