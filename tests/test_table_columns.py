@@ -459,3 +459,11 @@ def test_a_lazy_frame_is_refused_plainly():
     for fit in (TableModel("ill").fit, lambda X: LogisticRegression().fit(X, [0, 1])):
         with pytest.raises(InputError, match=r"records|rows"):
             fit(lazy)
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate"])
+def test_a_note_on_new_rows_names_the_option_and_not_the_setting(tmp_path, command):
+    path = write(tmp_path, "1,2,ill\n" + "0,0,no\n0,0,yes\n1,0,no\n1,1,yes\n0,1,ill\n")
+    run("fit", path, "--target", "ill", "--l2", "1", "--save", tmp_path / "m.json")
+    result = run(command, tmp_path / "m.json", path)
+    assert "--no-header" in result.out + result.err

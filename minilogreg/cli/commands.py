@@ -137,7 +137,7 @@ def predict_command(model_path: str, path: str, options: CommandOptions) -> None
         settings = {**_reading(options), **_options_among(options, "explain")}
         notes = predict_csv(model, path, output, progress=progress, level=level, **settings)
     sys.stdout.flush()
-    print_notes(notes)
+    print_notes(map(in_options, notes))
 
 
 def evaluate_command(model_path: str, path: str, options: CommandOptions) -> None:
@@ -147,6 +147,7 @@ def evaluate_command(model_path: str, path: str, options: CommandOptions) -> Non
         raise InputError(f"--target: this model works its response out; give the columns {names}")
     model.target = options.get("target", model.target)
     evaluation = model.evaluate(_read_data(path, options))
+    evaluation.notes[:] = map(in_options, evaluation.notes)
     if "report" in options:
         from ..report.page import evaluation_report
 
