@@ -454,6 +454,7 @@ def test_levels_are_not_the_way_on_for_a_column_under_a_function(tmp_path):
     assert "To go on" not in refusal("fit", path, "--formula", "ill ~ log(x)")
 
 
+@pytest.mark.filterwarnings("ignore:Determining the column names")
 def test_a_lazy_frame_is_refused_plainly():
     lazy = pytest.importorskip("polars").DataFrame({"x": [1, 2], "ill": [0, 1]}).lazy()
     for fit in (TableModel("ill").fit, lambda X: LogisticRegression().fit(X, [0, 1])):

@@ -68,7 +68,7 @@ def as_table(X: Any) -> Columns | list[Any]:
 
 def column_names(frame: Any) -> list[Any] | None:
     """Return the names of a pandas, polars, Arrow or structured numpy table; None for others."""
-    if hasattr(frame, "columns") and hasattr(frame, "__len__"):  # a lazy frame has no rows yet
+    if hasattr(frame, "__len__") and hasattr(frame, "columns"):  # a lazy frame has no rows yet
         return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
     fields = getattr(getattr(frame, "dtype", None), "names", None)
     return None if fields is None else list(fields)

@@ -101,8 +101,10 @@ class ColumnSurvey:
     @cached_property
     def counts(self) -> Counter[Cell]:
         """How often each cell occurs, gaps included."""
-        cells = list(self.cells) if self.skipped else []
-        return count_cells(self.cells) - Counter(cells[row] for row in self.skipped)
+        counts = count_cells(self.cells)
+        if self.skipped:
+            counts -= Counter(map(list(self.cells).__getitem__, self.skipped))
+        return counts
 
     def numbers(self, date_order: str | None, alone: bool) -> tuple[NumberColumn, Reading] | None:
         """Return the column as numbers or days, or None if it holds text that may be levels."""
