@@ -25,7 +25,8 @@ _SIGNS = {
     **dict.fromkeys(["arguments", "refit"], "fit"),
     **dict.fromkeys(["sparse", "wide"], "solver"),
     **dict.fromkeys(["inference", "inference_aliased", "inference_no_intercept"], "summary"),
-    **dict.fromkeys(["clusters", "covariance"], "cluster"),
+    # A summary that takes no clusters also gives Wald's p-values beside its profile limits.
+    **dict.fromkeys(["clusters", "covariance", "profile"], "cluster"),
     **{name: name for name in ["l2", "l1", "offset", "trials", "penalty_factor", "firth"]},
     "weights": "sample_weight",
     "no_intercept": "fit_intercept",
@@ -33,7 +34,6 @@ _SIGNS = {
     "step_limit": "max_iter",
     "class_weights": "class_weight",
     "scores": "decision_function",
-    "profile": "ci",
 }
 _OPTIONS_OF = {
     "objective": {"softmax", "weights", "l2", "no_intercept"},
