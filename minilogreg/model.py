@@ -104,11 +104,11 @@ class LogisticRegression(Classifier):
         `start`, a model fitted on the same columns and classes, only saves time. An `offset` is
         added to each row's log-odds. With `trials`, y is the number of successes among them.
         """
-        check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
+        order = check_row_order(X=X, y=y, sample_weight=sample_weight, offset=offset, trials=trials)
         settings = self.checked_settings()
         training = TrainingSet(X, y, sample_weight, self.class_weight, offset, trials)
         found = self._estimate(training, settings, start._as_start(training) if start else None)
-        fit, data = found.fit, training.data
+        fit, data, found.row_order = found.fit, training.data, order
         if found.aliased:
             _warn_of_aliasing([data.names[j] if data.names else j for j in found.aliased])
         self.restore(
@@ -293,7 +293,7 @@ class LogisticRegression(Classifier):
                 "summary: it needs the training rows, which a saved or pickled model does not "
                 "hold; fit the model again"
             )
-        check_row_order(cluster=cluster, strata=strata)
+        check_row_order(**self._estimates.row_order, cluster=cluster, strata=strata)
         return Inference(self._estimates, weights, robust, cluster, strata)
 
     def _require_fit(self) -> None:

@@ -27,9 +27,9 @@ ALLOWED_IMPORTS = {
     *["__future__", "array", "bisect", "codecs", "collections", "contextlib", "csv", "decimal"],
     *["difflib", "errno", "functools", "getopt", "heapq", "io", "itertools", "json", "math"],
     *["numbers", "operator", "os", "random", "re", "stat", "struct", "sys", "time", "unicodedata"],
-    *["copy", "signal", "warnings", "zlib"],
+    *["copy", "signal", "types", "warnings", "zlib"],
 }
-ALLOWED_IN_ANNOTATIONS = {"collections.abc", "typing", "types"}
+ALLOWED_IN_ANNOTATIONS = {"collections.abc", "typing"}
 FORBIDDEN_NAMES = {"eval", "exec", "compile", "__import__", "__builtins__", "__file__"}
 FORBIDDEN_IN_OS = ("system", "popen", "exec", "spawn", "fork", "posix_spawn", "startfile")
 MAY_DO_IO = {"tables", "deploy", "report", "cli"}

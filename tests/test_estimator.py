@@ -276,6 +276,7 @@ def test_a_declared_category_is_never_one_slope(frame):
         lambda a, b: mlr.roc_auc_score(a, b),
         lambda a, b: mlr.log_loss(y, a / 2, sample_weight=b + 1),
         lambda a, b: mlr.Evaluation(b, pd.DataFrame(WANT), [0, 1]),
+        lambda a, b: mlr.LogisticRegression().fit(FRAME, a).summary(cluster=b),
         lambda a, b: mlr.train_test_split(FRAME, b),
         lambda a, b: mlr.train_test_split(FRAME, stratify=b),
         lambda a, b: mlr.cross_validate(fitted(), FRAME, b),

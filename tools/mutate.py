@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from typing import NamedTuple
 from check import ROOT, environment
 
 LIBRARY = ROOT / "minilogreg"
+MEMORY = 6 * 2**30  # bytes for each process: a mutant may loop while it fills a list
 CAUGHT = ("killed", "timeout")  # any other verdict, "no tests" included, counts as survival
 
 
@@ -147,6 +149,7 @@ def main() -> int:
         parser.error(f"{path} is not mutated; give minilogreg/reference.py or minilogreg/fitting")
     if sys.hexversion < 0x030A0000:
         parser.error("mutmut needs Python 3.10 or later")
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     try:
         python = environment()
         install = [str(python), "-m", "pip", "install", "--quiet", "--group", "mutate"]

@@ -43,6 +43,7 @@ class Estimates:
         problem = fit.problem
         self.fit, self.settings, self.centres = fit, settings, problem.centres
         self.coef, self.centred_intercept = _in_given_units(fit, self.centres, float)
+        self.row_order: dict[str, object] = {}  # as `check_row_order` gave it
         used = set(problem.used)
         unused = [j for j, factor in enumerate(problem.factors) if not (factor or j in used)]
         self.aliased = unused if settings.tol else []

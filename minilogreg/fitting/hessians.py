@@ -81,10 +81,11 @@ class Cholesky:
 
     def forward(self, b: Sequence[float]) -> Vector:
         """Return L⁻¹b, over the kept columns."""
+        zeros = next((i for i, j in enumerate(self.kept) if b[j]), 0)  # which L⁻¹ leaves so
         u: Vector = []
-        for j, row in zip(self.kept, self.L):
-            u.append(b[j] - inner(row, u))
-        return u
+        for j, row in zip(self.kept[zeros:], self.L[zeros:]):
+            u.append(b[j] - inner(row[zeros:] if zeros else row, u))
+        return [0] * zeros + u
 
     def backward(self, u: Sequence[float]) -> Vector:
         """Return L⁻ᵀu, with 0 in the place of each dependent column."""

@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from itertools import chain, combinations, starmap
 from math import isfinite
+from types import SimpleNamespace
 
 from ..reference import InputError
 from .columns import Columns, RepeatedRows, find_repeats
@@ -117,10 +118,11 @@ def check_length(what: str, length: int, n_rows: int) -> None:
         )
 
 
-def check_row_order(**arguments: Any) -> None:
+def check_row_order(**arguments: Any) -> dict[str, Any]:
     """Refuse pandas objects whose indexes hold the same labels in different orders.
 
-    Rows are paired by position, where pandas would pair them by label.
+    Rows are paired by position, where pandas would pair them by label. Return the first such
+    argument without its data, to check later ones against.
     """
     indexed = [(name, value.index) for name, value in arguments.items() if hasattr(value, "iloc")]
     for (first, ours), (second, theirs) in combinations(indexed, 2):
@@ -130,6 +132,7 @@ def check_row_order(**arguments: Any) -> None:
                 f"{second}.loc[{first}.index] to pair rows by label, or {second}.to_numpy() to "
                 "pair them by position"
             )
+    return {name: SimpleNamespace(iloc=None, index=index) for name, index in indexed[:1]}
 
 
 def read_labels(y: Any, what: str = "y") -> list[Any]:

@@ -282,9 +282,10 @@ def coefficient_tables(summary: Summary) -> list[str]:
             ]
             parts.append(html_table(list(rows[0]), [list(row.values()) for row in rows]))
     if summary.errors:
-        kind = "Wald" if summary.ci == "wald" else "profile-likelihood"
+        profile = "profile-likelihood intervals and likelihood-ratio p-values"
+        kind = "Wald intervals" if summary.ci == "wald" else profile
         on = f", by t on {summary.design_df:,.10g} df" if summary.design_df else ""
-        notes.insert(0, f"Standard errors are {summary.errors}, with {kind} intervals{on}.")
+        notes.insert(0, f"Standard errors are {summary.errors}, with {kind}{on}.")
     return [*parts, html_list(notes), *_fit_statistics(summary)]
 
 
