@@ -44,7 +44,8 @@ PARTS = [
     # A survivor here costs seconds, since most fits pass through most functions.
     Part(
         "fitting/*.py",
-        "stand_ins routes hard_data repeated_columns estimator trials_and_offsets firth limit",
+        "stand_ins routes hard_data repeated_columns estimator trials_and_offsets firth limit "
+        "textbook",
         target=0.70,
         sample=200,
     ),
