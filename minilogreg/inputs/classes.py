@@ -28,6 +28,8 @@ def level_order(label: Any) -> tuple[Any, ...]:
     if not isinstance(label, str):
         return (0, label)
     text = label.strip().casefold()
+    if text.isdecimal():  # as below, without the time that importing `re` takes
+        return (1, float(text), 0, text, label)
     if any(map(str.isdigit, text)):
         import re
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
+from math import isnan
 
 from ..inputs.labels import MANY_LABELS
 from ..inputs.limits import MAX_HESSIAN
@@ -231,14 +232,14 @@ class ColumnSurvey:
 
     def _check_whole_numbers(self, values: Sequence[float], first: Cell, alone: bool) -> None:
         """Leave out whole numbers that are identifiers, and stop at those that may be."""
-        start = [x for x in values[:_SAMPLE_CELLS] if x == x]
-        if not all(map(float.is_integer, start)):
+        if not all(map(float.is_integer, filterfalse(isnan, values[:_SAMPLE_CELLS]))):
             return
+        start = list(filterfalse(isnan, values[:_SAMPLE_CELLS]))
         words = _name_words(self.name)
         named_id = not _ID_WORDS.isdisjoint(words)
         named_serial = set(words) <= _NUMBERED_THINGS | _SERIAL_WORDS
         named_serial &= words[-1] in _SERIAL_WORDS or words == ["row"]
-        texts = map(cell_word, islice(self.cells, _SAMPLE_CELLS))
+        texts = map(cell_word, set(islice(self.cells, _SAMPLE_CELLS)))
         padded = any(text[:1] == "0" and len(text) > 3 and text.isdecimal() for text in texts)
         is_code = named_id or padded or not _POSTCODE_WORDS.isdisjoint(words)
         if not (is_code or named_serial) and len(set(start)) < len(start):
