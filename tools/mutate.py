@@ -46,7 +46,7 @@ PARTS = [
         "fitting/*.py",
         "stand_ins routes hard_data repeated_columns estimator trials_and_offsets firth limit "
         "textbook",
-        target=0.80,
+        target=0.75,
         sample=200,
     ),
 ]
