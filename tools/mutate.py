@@ -150,7 +150,8 @@ def main() -> int:
         parser.error(f"{path} is not mutated; give minilogreg/reference.py or minilogreg/fitting")
     if sys.hexversion < 0x030A0000:
         parser.error("mutmut needs Python 3.10 or later")
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     try:
         python = environment()
         install = [str(python), "-m", "pip", "install", "--quiet", "--group", "mutate"]
