@@ -140,6 +140,16 @@ def test_an_optimum_that_floats_cannot_hold_is_refused(K):
         mlr.LogisticRegression(l2=1e-20).fit(X, y)
 
 
+def test_an_offset_counts_when_the_rounded_coefficients_are_checked():
+    X, y = simulate(1, 60, 2)
+    X[:, 1] = X[:, 0] + 1e-5 * X[:, 1]
+    X[:2], y[:2] = 1e3, range(2)  # terms of 1e8, whose rounding calls for the check
+    plain = assert_exact(X, y, l2=1e-20)
+    # A constant offset only moves the intercept.
+    moved = mlr.LogisticRegression(l2=1e-20).fit(X, y, offset=[3.0] * 60)
+    assert abs(moved.predict_proba(X, offset=[3.0] * 60) - plain.predict_proba(X)).max() < 2e-8
+
+
 def test_the_programs_decimal_context_does_not_matter():
     with decimal.localcontext(decimal.Context(3, traps=[decimal.FloatOperation, decimal.Inexact])):
         assert_exact([[0, 1], [0, 1], [1, 0], [1, 0], [0, 0]], [0, 1, 0, 1, 1], l2=1e-20)

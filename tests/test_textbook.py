@@ -42,3 +42,9 @@ def test_a_solver_reaches_the_optimum(solver, width):
 def test_a_named_solver_fits_over_a_hundred_coefficients(solver):
     X, y = simulate(0, 20, 110)
     assert optimality_gap(mlr.LogisticRegression(l2=1, solver=solver).fit(X, y), X, y) < 4e-8
+
+
+def test_the_estimator_steps_by_its_learning_rate():
+    # At zero every p is ½, so the gradient is the mean of (½ − y)·(1, x): (0, −0.5).
+    model = mlr.LogisticRegression(solver="gd", learning_rate=0.1, max_iter=1, tol=None)
+    assert_close(model.fit([[1.0], [3.0]], [0, 1]).coef_, [[0.05]])
