@@ -67,9 +67,7 @@ def rows_that_break(rules: Iterable[Constraint], X: Columns) -> set[int]:
     """Return the rows that break any of these rules."""
     broken: set[int] = set()
     for rule in rules:
-        gaps = [-rule.value] * len(X)
-        for j, weight in rule.weights.items():
-            gaps = add_scaled(gaps, weight, dense_column(X.columns[j], len(X)))
+        gaps = rule.gaps(X.columns, len(X))
         broken.update(i for i, gap in enumerate(gaps) if abs(gap) > rule.slack)
     return broken
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import chain
 from math import fsum, isfinite, nan
 from operator import add, sub
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from ..fitting.limit import Constraint
     from ..inference.summary import Summary, TermTest
     from .table_model import TableModel
     from .terms import Expansion
@@ -99,9 +101,15 @@ class Analysis:
         self.n_rows, total = len(self.sizes), fsum(self.sizes)
         self.shares = [size / total for size in self.sizes]
         self.columns = model.encoding_.filled([v[::stride] for v in self.data.values], self.n_rows)
-        self.design = self.terms.expand(self.columns, self.n_rows)
-        self.rules = alias_rules(self.inference).values()
         self._scores_without: dict[str, Matrix] = {}  # of the source that was last varied
+
+    @cached_property
+    def design(self) -> Expansion:
+        return self.terms.expand(self.columns, self.n_rows)
+
+    @cached_property
+    def rules(self) -> list[Constraint]:
+        return list(alias_rules(self.inference).values())
 
     def add_to(self, summary: Summary, tests: bool, margins: bool) -> None:
         """Give a summary its tests and its margins, as asked, and notes on any that are blank."""

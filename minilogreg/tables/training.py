@@ -206,9 +206,8 @@ class _ColumnTyping:
         if self.roles.named and (excluded := remedy.pop("exclude", None)):
             remedy["features"] = [name for name in self.roles.features if name not in excluded]
         if "date_order" in remedy:  # another column may show it
-            remedy["date_order"] = [*self.table.conventions.orders.values(), remedy["date_order"]][
-                0
-            ]
+            shown = iter(self.table.conventions.orders.values())
+            remedy["date_order"] = next(shown, remedy["date_order"])
         if (
             self.roles.in_formula.intersection(remedy.get("exclude", ()))
             or self.roles.in_arithmetic.intersection(remedy.get("categorical", ()))
